@@ -1,0 +1,1 @@
+"""The `fsclf` command: parse, call the library, render."""

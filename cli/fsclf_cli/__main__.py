@@ -1,0 +1,3 @@
+from fsclf_cli.main import main
+
+main()

@@ -1,0 +1,101 @@
+"""Parallel work under one cap on processes and threads, here or on a Dask cluster."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from functools import cache
+from typing import TypeVar
+
+from fsclf.errors import UsageError, require_extra
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+CONNECT_SECONDS = 5
+
+_cap: ContextVar[int | None] = ContextVar("cap", default=None)
+_on_cluster = ContextVar("on_cluster", default=False)
+
+
+@cache
+def usable_cores() -> int:
+    """The cores that this process may really use, a container's quota included."""
+    from pyarrow import cpu_count
+
+    return min(cpu_count(), os.cpu_count() or 1)
+
+
+def jobs() -> int:
+    """How many cores the calling code may keep busy."""
+    return _cap.get() or usable_cores()
+
+
+@contextmanager
+def workers(jobs: int | None = None, scheduler: str | None = None) -> Iterator[None]:
+    """Within the block, use at most `jobs` cores, and send folds and trials to the Dask `scheduler` if one is named."""
+    with ExitStack() as stack:
+        if jobs:
+            from threadpoolctl import threadpool_limits
+
+            stack.enter_context(threadpool_limits(jobs))
+            stack.callback(_cap.reset, _cap.set(jobs))
+        if scheduler:
+            stack.enter_context(_cluster(scheduler))
+        yield
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[None]:
+    require_extra("cluster", "distributed")
+    from distributed import Client
+    from joblib import parallel_config
+
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS)
+    except (OSError, ValueError) as error:
+        raise UsageError(f"no Dask scheduler answers at {address}; start one with `dask scheduler`") from error
+    with client, parallel_config(backend="dask"), ExitStack() as stack:
+        if not client.nthreads():
+            raise UsageError(f"the scheduler at {address} has no workers; start one with `dask worker {address}`")
+        stack.callback(_on_cluster.reset, _on_cluster.set(True))
+        yield
+
+
+def in_threads(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """Map in order, for work that releases the GIL. Reads only a few items ahead, so that memory stays flat."""
+    if (count := jobs()) == 1:
+        yield from map(function, items)
+        return
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    with ThreadPoolExecutor(count) as pool:
+        running: deque[Future[R]] = deque()
+        for item in items:
+            running.append(pool.submit(_alone, function, item))
+            if len(running) > count:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+
+
+def in_workers(function: Callable[[T], R], items: Sequence[T], *, threads: bool = False) -> Iterator[R]:
+    """Map in order on the cluster if there is one, and else in local processes or `threads`."""
+    if not _on_cluster.get() and (threads or jobs() == 1):
+        return in_threads(function, items)
+    from joblib import Parallel, delayed
+
+    tasks = [delayed(_alone)(function, item) for item in items]
+    if _on_cluster.get():
+        return Parallel(-1, batch_size=1, return_as="generator")(tasks)
+    return Parallel(jobs(), return_as="generator")(tasks)
+
+
+def _alone(function: Callable[[T], R], item: T) -> R:
+    """Run one task of many, which must not fan out again."""
+    token = _cap.set(1)
+    try:
+        return function(item)
+    finally:
+        _cap.reset(token)
