@@ -1,0 +1,1 @@
+"""One module per family of file formats. Each turns a file into a `Table`."""

@@ -1,0 +1,150 @@
+"""From a table to a `Dataset`: settling each column's type, once."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fsclf.dataset import Columns, Dataset
+from fsclf.errors import DataError, UsageError, listing
+from fsclf.progress import log
+from fsclf.tables import casting
+from fsclf.tables.labels import find_classes
+from fsclf.tables.numbers import missing_spellings
+from fsclf.tables.periods import order_periods
+from fsclf.tables.roles import LABEL_NAMES, Roles
+from fsclf.tables.table import Block, Table
+
+_IN_ANOTHER_STYLE = re.compile(r"[-+]?\d+,\d+|[-+]?\d+\.\d+")
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """A table's labelled rows as a dataset, and the way back to the table."""
+
+    table: Table  # with its roles settled
+    data: Dataset
+    rows: np.ndarray  # the table's row for each of the dataset's
+    row_count: int  # of the table
+    group_column: str | None
+    positive_is_clear: bool
+
+    def require_positive(self, option: str) -> None:
+        if not self.positive_is_clear:
+            raise UsageError(f"{option} depends on the positive class; pass --positive ({listing(self.data.classes)})")
+
+    def roles_to_pass_on(self, names: list[str]) -> Roles:
+        """What a reader of these columns could not tell by itself."""
+        roles = self.table.roles.within(names)
+        labels = [name for name in names if name.casefold() in LABEL_NAMES]
+        return replace(roles, target=None) if labels == [roles.target] else roles
+
+
+def load(table: Table) -> Labelled:
+    roles = casting.named_roles(table)
+    target = roles.target or ""
+    set_aside = roles.carried | {target}
+    names = [name for name in table.names if name not in set_aside]
+    X, wordy, lines = _read_numbers(table, names, roles)
+
+    textual = {names[at]: at for at in np.flatnonzero(wordy)}
+    coded = [*sorted(set_aside), *textual]
+    codes, cells = table.coded(coded)
+    text = dict(zip(coded, codes.T))
+    for name, at in textual.items():
+        if name not in roles.categorical:
+            _refuse_strays(table, name, X[:, at], text[name], cells, lines)
+    undeclared = [name for name in (*roles.keep, *textual) if name not in (*roles.categorical, roles.time)]
+    found = [name for name in undeclared if casting.is_identifier(text[name]) and _has_words(text[name], cells)]
+    roles = roles.overridden(identifiers=found)
+
+    categories = {}
+    for name in textual.keys() - set(found):
+        X[:, textual[name]], categories[name] = _categorise(text[name], cells, roles)
+    columns = Columns(tuple(names), {name: categories[name] for name in textual if categories.get(name)})
+    if dropped := [textual[name] for name in found if name in textual]:
+        kept = np.delete(np.arange(len(names)), dropped)
+        X, columns = X[:, kept], columns.only(kept)
+    if not columns.names:
+        raise DataError(f"{table.name} has no features: every column is the label, an identifier or carried")
+
+    labels = find_classes(text[target], cells, roles.positive, f"{table.name}, column {target!r}")
+    group_column, groups = casting.find_groups(roles, text, cells, table.name)
+    periods = _periods(table, roles.time, text[roles.time], cells, lines) if roles.time else None
+    data = Dataset(X, labels.y, columns, labels.classes, groups, periods)
+    rows = np.flatnonzero(labels.y >= 0)
+    if len(rows) < len(X):
+        blank = listing(lines[labels.y < 0].tolist())
+        log.warning(f"{table.name}: nothing is learned from rows without a label: {table.row_word} {blank}")
+        data = data.rows(rows)
+    data = replace(data, groups_continue=roles.group_by is None and _labels_change_within_groups(data))
+    _summarise(table.name, data, roles, group_column)
+    return Labelled(replace(table, roles=roles), data, rows, len(X), group_column, labels.positive_is_clear)
+
+
+def _read_numbers(table: Table, names: list[str], roles: Roles) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The columns as numbers, which of them are text after all, and each row's line."""
+    places = table.places(names)
+
+    def parse(block: Block) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        values, words = block.numbers(places, roles)
+        return values, words.any(axis=0), block.lines
+
+    values, wordy, lines = zip(*table.map(parse))
+    if not sum(map(len, lines)):
+        raise DataError(f"{table.name} has a header but no rows")
+    declared = np.isin(places, table.places(roles.categorical))
+    return np.concatenate(values), np.any(wordy, axis=0) | declared, np.concatenate(lines)
+
+
+def _refuse_strays(
+    table: Table, name: str, values: np.ndarray, codes: np.ndarray, cells: list[str], lines: np.ndarray
+) -> None:
+    """A column that is mostly numbers never turns into categories in silence."""
+    unread = np.isnan(values)
+    missing = missing_spellings(table.roles.na, among_numbers=True)
+    words = [at for at in np.unique(codes[unread]) if cells[at].strip().casefold() not in missing]
+    stray = unread & np.isin(codes, words)
+    other_mark = all(_IN_ANOTHER_STYLE.fullmatch(cells[at].strip()) for at in words)
+    if stray.any() and (other_mark or stray.sum() <= (~unread).sum()):
+        row = stray.argmax()
+        advice = "check --decimal" if other_mark else "pass it to --na if it means missing"
+        raise DataError(
+            f"{table.where(lines[row], name)}: {cells[codes[row]][:60]!r} is not a number; mend it, {advice}, "
+            "or name the column with --categorical or --keep"
+        )
+
+
+def _has_words(codes: np.ndarray, cells: list[str]) -> bool:
+    return any(re.search(r"[^\W\deE]|\d[-/.]\d+[-/.]\d", cells[at]) for at in codes[:: len(codes) // 100 + 1])
+
+
+def _categorise(codes: np.ndarray, cells: list[str], roles: Roles) -> tuple[np.ndarray, tuple[str, ...]]:
+    used, which = np.unique(codes, return_inverse=True)
+    spelt, missing = [cells[at].strip() for at in used], missing_spellings(roles.na)
+    categories = sorted({cell for cell in spelt if cell.casefold() not in missing})
+    place = {category: at for at, category in enumerate(categories)}
+    return np.array([place.get(cell, np.nan) for cell in spelt])[which], tuple(categories)
+
+
+def _periods(table: Table, name: str, codes: np.ndarray, cells: list[str], lines: np.ndarray) -> np.ndarray:
+    used, first, which = np.unique(codes, return_index=True, return_inverse=True)
+    for at, row in zip(used, first):
+        if cells[at].strip().casefold() in missing_spellings(()):
+            raise DataError(f"{table.where(lines[row], name)}: no time is given; fill it in or remove the row")
+    return order_periods([cells[at] for at in used], f"{table.name}, column {name!r}")[which]
+
+
+def _labels_change_within_groups(data: Dataset) -> bool:
+    if data.groups is None:
+        return False
+    return len(np.unique(data.groups * len(data.classes) + data.y)) > len(np.unique(data.groups))
+
+
+def _summarise(where: str, data: Dataset, roles: Roles, group_column: str | None) -> None:
+    classes = listing([f"{name} {count:,}" for name, count in zip(data.classes, data.class_counts)])
+    log.info(f"{where}: {len(data.y):,} rows, {len(data.columns.names):,} features; {roles.target}: {classes}")
+    if roles.identifiers:
+        grouping = "" if group_column is None else f"; rows stay together by {group_column!r}"
+        log.info(f"identifiers, carried and never features: {listing([*map(repr, roles.identifiers)])}{grouping}")
+    casting.hint_at_roles(data.columns.names, where)

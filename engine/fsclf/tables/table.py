@@ -1,0 +1,126 @@
+"""The one interface to every table: named columns, read a block of rows at a time and as often as needed."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Protocol, TypeVar
+
+import numpy as np
+import pyarrow as pa
+
+from fsclf.errors import DataError, listing, nearest
+from fsclf.parallel import in_threads
+from fsclf.tables import limits
+from fsclf.tables.numbers import Numbers, parse
+from fsclf.tables.roles import MARK, Roles
+
+R = TypeVar("R")
+
+
+class Block(Protocol):
+    """Consecutive rows of a table."""
+
+    @property
+    def lines(self) -> np.ndarray:
+        """Where each row stands in its file."""
+
+    def cells(self, columns: np.ndarray) -> pa.Array:
+        """The text of these columns, row after row."""
+
+    def numbers(self, columns: np.ndarray, roles: Roles) -> Numbers:
+        """These columns as a matrix."""
+
+
+@dataclass(frozen=True)
+class TextBlock:
+    text: pa.Array  # every cell, row after row
+    width: int
+    lines: np.ndarray
+
+    def cells(self, columns: np.ndarray) -> pa.Array:
+        return self.text.take((np.arange(len(self.lines))[:, None] * self.width + columns).ravel())
+
+    def numbers(self, columns: np.ndarray, roles: Roles) -> Numbers:
+        parsed = parse(self.cells(columns), roles.decimal, roles.na)
+        return Numbers(*(part.reshape(len(self.lines), len(columns)) for part in parsed))
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    header: list[str]
+    parts: Callable[[], Iterable[Callable[[], Block]]]  # each part parses into a block, on any thread
+    roles: Roles = field(default_factory=Roles)
+    descriptions: dict[str, str] = field(default_factory=dict)
+    row_word: str = "line"
+
+    def __post_init__(self) -> None:
+        limits.check(len(self.header), limits.COLUMNS, "columns", self.name)
+        if len(set(self.header)) < len(self.header):
+            name = Counter(self.header).most_common(1)[0][0]
+            places = [at + 1 for at, other in enumerate(self.header) if other == name]
+            raise DataError(f"{self.name}: header columns {listing(places)} share the name {name!r}; rename one")
+
+    @classmethod
+    def of_block(cls, name: str, header: list[str], block: Block, row_word: str = "line") -> "Table":
+        return cls(name, header, lambda: [lambda: block], row_word=row_word)
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The user's columns: all but the one that carries roles."""
+        return [name for name in self.header if not name.startswith(MARK)]
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {name: at for at, name in enumerate(self.header)}
+
+    @cached_property
+    def _loose_names(self) -> dict[str, str | None]:
+        loose: dict[str, str | None] = {}
+        for name in self.names:
+            key = name.casefold()
+            loose[key] = None if key in loose else name
+        return loose
+
+    def find(self, name: str) -> str | None:
+        """The column of this name, or else the only one that differs from it in letter case."""
+        return name if name in self._places else self._loose_names.get(name.strip().casefold())
+
+    def require(self, name: str, purpose: str) -> str:
+        if (found := self.find(name)) is None:
+            raise DataError(f"{self.name} has no column {name!r} for {purpose}; {nearest(name, self.names)}")
+        return found
+
+    def places(self, names: Sequence[str]) -> np.ndarray:
+        return np.array([self._places[name] for name in names], dtype=np.intp)
+
+    def where(self, line: int, column: str) -> str:
+        return f"{self.name}, {self.row_word} {line}, column {column!r}"
+
+    def with_roles(self, **roles: object) -> "Table":
+        return replace(self, roles=self.roles.overridden(**roles))
+
+    def map(self, function: Callable[[Block], R]) -> Iterator[R]:
+        """Apply a function to each block, in parallel and in order. There is always a first block."""
+        return in_threads(lambda part: function(part()), self.parts())
+
+    def lines(self) -> np.ndarray:
+        return np.concatenate(list(self.map(lambda block: block.lines)))
+
+    def whole(self) -> TextBlock:
+        """All of the table as one block."""
+        everything = np.arange(len(self.header))
+        text, lines = zip(*self.map(lambda block: (block.cells(everything), block.lines)))
+        return TextBlock(pa.concat_arrays(text), len(self.header), np.concatenate(lines))
+
+    def text(self, names: Sequence[str]) -> dict[str, pa.Array]:
+        places = self.places(names)
+        blocks = list(self.map(lambda block: [block.cells(place) for place in places[:, None]]))
+        return {name: pa.concat_arrays(parts) for name, parts in zip(names, zip(*blocks))}
+
+    def coded(self, names: Sequence[str]) -> tuple[np.ndarray, list[str]]:
+        """The text of at least one column, as a matrix of positions in a list of the distinct cells."""
+        places = self.places(names)
+        coded = pa.chunked_array(self.map(lambda block: block.cells(places))).dictionary_encode().combine_chunks()
+        return coded.indices.to_numpy().reshape(-1, len(names)), coded.dictionary.to_pylist()

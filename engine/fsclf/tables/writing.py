@@ -1,0 +1,155 @@
+"""Writing tables as CSV, TSV, gzip or Parquet, by the suffix of the file's name."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import IO, Any, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fsclf.errors import UsageError
+from fsclf.files import PathLike, replacing
+from fsclf.tables.table import Block, Table
+
+Batch: TypeAlias = Mapping[str, Any]  # some rows, as a list or an array per column
+
+_FORMULA = r"^([=@\t\r]|[-+].*[^-+.\deE])"
+
+
+@dataclass(frozen=True)
+class Format:
+    delimiter: str = ","
+    packed: bool = False
+    parquet: bool = False
+
+    @classmethod
+    def of(cls, name: PathLike | None) -> "Format":
+        name = str(name or "").lower()
+        if unwritable := re.search(r"\.(xlsx?|arff|gct)(\.gz)?$", name):
+            raise UsageError(f"fsclf does not write {unwritable[1]} files; use .csv, .tsv, .csv.gz or .parquet")
+        tabs = name.removesuffix(".gz").endswith((".tsv", ".tab"))
+        return cls("\t" if tabs else ",", name.endswith(".gz"), name.endswith((".parquet", ".pq")))
+
+    def encode(self, batch: Batch) -> Any:
+        """A batch ready for `write`. This is the costly half, and may run on any thread."""
+        columns = [pa.array(values, from_pandas=True) for values in batch.values()]
+        if self.parquet:
+            return pa.table(columns, list(batch))
+        cells = [self._quoted(column.cast(pa.string()).fill_null("")) for column in columns]
+        return _joined(pc.binary_join_element_wise(*cells, self.delimiter))
+
+    def encode_cells(self, cells: pa.Array, width: int) -> pa.Buffer:
+        """Text cells that come row after row, as lines."""
+        rows = pa.ListArray.from_arrays(np.arange(0, len(cells) + 1, width, dtype=np.int32), self._quoted(cells))
+        return _joined(pc.binary_join(rows, self.delimiter))
+
+    def write(self, file: IO[bytes], header: Sequence[str], encoded: Iterable[Any]) -> None:
+        with ExitStack() as stack:
+            if self.parquet:
+                from pyarrow.parquet import ParquetWriter
+
+                writer = None
+                for part in encoded:
+                    writer = writer or stack.enter_context(ParquetWriter(file, part.schema))
+                    writer.write_table(part)
+                return
+            if self.packed:
+                from gzip import GzipFile
+
+                file = stack.enter_context(GzipFile("", "wb", 4, file, mtime=0))  # type: ignore[arg-type]
+            file.write(self.encode_cells(pa.array(header, pa.string()), len(header)))
+            for part in encoded:
+                file.write(part)
+
+    def _quoted(self, cells: pa.Array) -> pa.Array:
+        content = (cells.buffers()[2] or pa.py_buffer(b"")).to_pybytes()
+        if not any(special.encode() in content for special in f'"\n\r{self.delimiter}'):
+            return cells
+        quoted = pc.binary_join_element_wise('"', pc.replace_substring(cells, '"', '""'), '"', "")
+        return pc.if_else(pc.match_substring_regex(cells, f'["\n\r{self.delimiter}]'), quoted, cells)
+
+
+def write_columns(file: IO[bytes], columns: Batch, suffix: PathLike | None = "", report: bool = False) -> None:
+    """Write a table held as columns. In a `report`, text that a spreadsheet would run as a formula stays text."""
+    form = Format.of(suffix)
+    if report and not form.parquet:
+        columns = {name: as_inert_text(values) for name, values in columns.items()}
+    form.write(file, list(columns), [form.encode(columns)])
+
+
+def as_inert_text(values: Any) -> pa.Array:
+    column = pa.array(values, from_pandas=True)
+    return pc.replace_substring_regex(column, f"(?s){_FORMULA}", r"'\0") if pa.types.is_string(column.type) else column
+
+
+def as_frame(batches: Iterable[Batch]) -> Any:
+    """Batches as one DataFrame."""
+    return pa.concat_tables(map(Format(parquet=True).encode, batches)).to_pandas()
+
+
+class Writable:
+    """A result that is a table."""
+
+    def write(self, file: IO[bytes], name: PathLike | None = None) -> None:
+        raise NotImplementedError
+
+    def to_frame(self) -> Any:
+        raise NotImplementedError
+
+    def save(self, path: PathLike) -> None:
+        with replacing(path) as file:
+            self.write(file, path)
+
+
+@dataclass(frozen=True)
+class Excerpt(Writable):
+    """Some rows and columns of a table, with their cells as they were."""
+
+    table: Table
+    names: list[str]
+    numeric: frozenset[str]  # the columns that formats with types hold as numbers
+    roles_header: list[str]
+    lines: np.ndarray | None = None  # of the rows to include; all if None
+
+    def write(self, file: IO[bytes], name: PathLike | None = None) -> None:
+        form, header = Format.of(name), [*self.names, *self.roles_header]
+        places = self.table.places(self.names)
+
+        def encode_text(block: Block, rows: np.ndarray) -> pa.Buffer:
+            cells = pa.concat_arrays([block.cells(places), pa.array([""])])
+            grid = np.full((len(rows), len(header)), len(cells) - 1)
+            grid[:, : len(places)] = rows[:, None] * len(places) + np.arange(len(places))
+            return form.encode_cells(cells.take(grid.ravel()), len(header))
+
+        form.write(file, header, map(form.encode, self._typed()) if form.parquet else self._map(encode_text))
+
+    def to_frame(self) -> Any:
+        return as_frame(self._typed())
+
+    def _typed(self) -> Iterator[Batch]:
+        numeric = [name for name in self.names if name in self.numeric]
+
+        def convert(block: Block, rows: np.ndarray) -> Batch:
+            values = dict(zip(numeric, block.numbers(self.table.places(numeric), self.table.roles).values[rows].T))
+            text = {n: block.cells(self.table.places([n])).take(rows) for n in self.names if n not in values}
+            blank = dict.fromkeys(self.roles_header, pa.nulls(len(rows), pa.string()))
+            return dict.fromkeys(self.names) | values | text | blank
+
+        return self._map(convert)
+
+    def _map(self, function: Callable[[Block, np.ndarray], Any]) -> Iterator[Any]:
+        def on_wanted_rows(block: Block) -> Any:
+            if self.lines is None:
+                return function(block, np.arange(len(block.lines)))
+            near = self.lines.take(np.searchsorted(self.lines, block.lines), mode="clip")
+            return function(block, np.flatnonzero(near == block.lines))
+
+        return self.table.map(on_wanted_rows)
+
+
+def _joined(lines: pa.Array) -> pa.Buffer:
+    ended = pa.concat_arrays([lines, pa.array([""])])
+    return pc.binary_join(pa.ListArray.from_arrays([0, len(ended)], ended), "\n")[0].as_buffer()
