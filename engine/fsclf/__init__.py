@@ -7,9 +7,25 @@ from fsclf.errors import CheckFailed, DataError, FsclfError, UsageError
 from fsclf.version import __version__
 
 _HOMES = {
+    "read": "tables",
+    "split": "splitting",
+    "select": "selecting",
+    "train": "training",
+    "predict": "predicting",
+    "crossval": "validation.crossvalidation",
+    "evaluate": "validation.evaluation",
+    "drift": "validation.drifting",
+    "methods": "recipe",
+    "Model": "model",
     "load": "storage",
     "restore": "storage",
     "workers": "parallel",
+    "index": "retrieval.indexing",
+    "export": "retrieval.embeddings",
+    "search": "retrieval.searching",
+    "search_table": "retrieval.rankings",
+    "evaluate_search": "retrieval.evaluation",
+    "train_matcher": "retrieval.training",
 }
 
 __all__ = ["CheckFailed", "DataError", "FsclfError", "UsageError", "__version__", *_HOMES]  # noqa: PLE0604

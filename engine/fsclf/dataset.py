@@ -32,6 +32,7 @@ class Dataset:
     groups: np.ndarray | None = None  # rows of one group never straddle a random split
     periods: np.ndarray | None = None  # places in time
     groups_continue: bool = False  # whether a group may train in one period and be tested in a later one
+    derived: bool = False  # features made by an earlier step, on a scale that later steps keep
 
     def rows(self, chosen: np.ndarray) -> "Dataset":
         return replace(
@@ -47,7 +48,8 @@ class Dataset:
 
     def with_features(self, X: np.ndarray, prefix: str) -> "Dataset":
         """The same rows, described by derived numeric features."""
-        return replace(self, X=X, columns=Columns(tuple(f"{prefix}{at + 1}" for at in range(X.shape[1]))))
+        names = tuple(f"{prefix}{at + 1}" for at in range(X.shape[1]))
+        return replace(self, X=X, columns=Columns(names), derived=True)
 
     @property
     def class_counts(self) -> np.ndarray:
@@ -56,6 +58,11 @@ class Dataset:
     @property
     def priors(self) -> np.ndarray:
         return self.class_counts / len(self.y)
+
+    @property
+    def balancing_weights(self) -> np.ndarray:
+        """Row weights, 1 on average, under which all classes weigh the same."""
+        return 1 / (len(self.classes) * self.priors[self.y])
 
     @property
     def indicators(self) -> np.ndarray:

@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
 from typing import TypeVar
@@ -21,10 +21,12 @@ _on_cluster = ContextVar("on_cluster", default=False)
 
 @cache
 def usable_cores() -> int:
-    """The cores that this process may really use, a container's quota included."""
-    from pyarrow import cpu_count
-
-    return min(cpu_count(), os.cpu_count() or 1)
+    """The cores that this process may really use. joblib knows too, but takes longer to import than most runs."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    with suppress(OSError, ValueError), open("/sys/fs/cgroup/cpu.max") as limit:  # a container's quota, if it has one
+        quota, period = map(int, limit.read().split())
+        cores = min(cores, -(-quota // period))
+    return cores
 
 
 def jobs() -> int:
@@ -84,12 +86,13 @@ def in_workers(function: Callable[[T], R], items: Sequence[T], *, threads: bool 
     """Map in order on the cluster if there is one, and else in local processes or `threads`."""
     if not _on_cluster.get() and (threads or jobs() == 1):
         return in_threads(function, items)
-    from joblib import Parallel, delayed
+    from joblib import Parallel, delayed, parallel_config
 
     tasks = [delayed(_alone)(function, item) for item in items]
     if _on_cluster.get():
         return Parallel(-1, batch_size=1, return_as="generator")(tasks)
-    return Parallel(jobs(), return_as="generator")(tasks)
+    with parallel_config("loky", inner_max_num_threads=1):
+        return Parallel(jobs(), return_as="generator")(tasks)
 
 
 def _alone(function: Callable[[T], R], item: T) -> R:

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    import numpy as np
-
-    from fsclf.costs import Cost
     from fsclf.dataset import Dataset
+    from fsclf.forms.composite import Chain
 
 
 def setting(
@@ -26,16 +24,9 @@ class Context:
     seed: int = 0
     scale: str = "robust"
     feature_groups: dict[str, str] | None = None
-    cost: Cost = "balanced"
+    monotone: dict[str, int] = field(default_factory=dict)  # +1 where the positive class may only grow likelier
+    cost: str = "balanced"
     base_rate: float | None = None
-
-
-class Transform(Protocol):
-    def transform(self, X: np.ndarray) -> np.ndarray: ...
-
-
-class Scorer(Protocol):
-    def predict_proba(self, X: np.ndarray) -> np.ndarray: ...
 
 
 @dataclass(frozen=True)
@@ -44,6 +35,9 @@ class Classifier:
 
     cost: str | None = setting(None, "this recipe's own --cost")
 
-    def fit(self, data: Dataset, context: Context) -> Scorer:
+    holds_the_gil = False  # if so, its folds run in processes rather than threads
+    takes_monotone = False
+
+    def fit(self, data: Dataset, context: Context) -> Chain:
         """Learn from rows that hold every class at least once."""
         raise NotImplementedError

@@ -23,6 +23,33 @@ FORMAT = 1
 # The name under which each kind of dataclass is stored. Names and fields are the format; homes may move.
 KINDS = {
     "model": "model.Model",
+    "columns": "dataset.Columns",
+    "roles": "tables.roles.Roles",
+    "decision": "costs.Decision",
+    "profile": "profile.Profile",
+    "chain": "forms.composite.Chain",
+    "keep": "forms.composite.Keep",
+    "opinions": "forms.composite.Opinions",
+    "evidence": "forms.composite.Evidence",
+    "blend": "forms.composite.Blend",
+    "votes": "forms.composite.Votes",
+    "padded": "forms.composite.Padded",
+    "prior": "forms.composite.Prior",
+    "scaling": "forms.preparation.Scaling",
+    "ranks": "forms.preparation.Ranks",
+    "encoding": "forms.preparation.Encoding",
+    "linear": "forms.linear.Linear",
+    "softmax": "forms.linear.Softmax",
+    "kernel": "forms.distance.Kernel",
+    "neighbours": "forms.distance.Neighbours",
+    "naive-bayes": "forms.bayes.NaiveBayes",
+    "trees": "forms.trees.Trees",
+    "boosted": "forms.boosted.Boosted",
+    "matcher": "retrieval.matcher.Matcher",
+    "dense": "retrieval.layers.Dense",
+    "vocabulary": "retrieval.layers.Vocabulary",
+    "reader": "retrieval.layers.Reader",
+    "view": "retrieval.layers.View",
 }
 
 _KIND_OF = {f"fsclf.{home}": kind for kind, home in KINDS.items()}
@@ -88,7 +115,7 @@ def _flatten(value: Any, arrays: bytearray) -> Any:
         case None | str() | int() | float():
             return value
         case tuple() | list():
-            return [_flatten(item, arrays) for item in value]
+            return [item if isinstance(item, str) else _flatten(item, arrays) for item in value]
         case dict():
             return {"kind": "dict", "items": _flatten(list(value.items()), arrays)}
         case np.ndarray():
@@ -97,7 +124,8 @@ def _flatten(value: Any, arrays: bytearray) -> Any:
             arrays += value.tobytes()
             return {"kind": "array", "dtype": value.dtype.str, "shape": value.shape, "start": start}
     kind = _KIND_OF[f"{type(value).__module__}.{type(value).__name__}"]
-    return {"kind": kind, "fields": {f.name: _flatten(getattr(value, f.name), arrays) for f in fields(value)}}
+    stored = [field.name for field in fields(value) if field.metadata.get("stored", True)]
+    return {"kind": kind, "fields": {name: _flatten(getattr(value, name), arrays) for name in stored}}
 
 
 def _rebuild(value: Any, arrays: bytes) -> Any:

@@ -14,6 +14,7 @@ from fsclf.tables.numbers import missing_spellings
 from fsclf.tables.periods import order_periods
 from fsclf.tables.roles import LABEL_NAMES, Roles
 from fsclf.tables.table import Block, Table
+from fsclf.tables.writing import Excerpt
 
 _IN_ANOTHER_STYLE = re.compile(r"[-+]?\d+,\d+|[-+]?\d+\.\d+")
 
@@ -25,7 +26,9 @@ class Labelled:
     table: Table  # with its roles settled
     data: Dataset
     rows: np.ndarray  # the table's row for each of the dataset's
-    row_count: int  # of the table
+    lines: np.ndarray  # of all the table's rows, with a label or without
+    all_groups: np.ndarray | None
+    all_periods: np.ndarray | None
     group_column: str | None
     positive_is_clear: bool
 
@@ -33,11 +36,15 @@ class Labelled:
         if not self.positive_is_clear:
             raise UsageError(f"{option} depends on the positive class; pass --positive ({listing(self.data.classes)})")
 
-    def roles_to_pass_on(self, names: list[str]) -> Roles:
-        """What a reader of these columns could not tell by itself."""
-        roles = self.table.roles.within(names)
-        labels = [name for name in names if name.casefold() in LABEL_NAMES]
-        return replace(roles, target=None) if labels == [roles.target] else roles
+    def excerpt(self, names: list[str], rows: np.ndarray | None, plain: bool, **roles: str | None) -> Excerpt:
+        """Some columns and labelled rows (or all rows) of the table, with the roles that a reader could not tell."""
+        said = self.table.roles.within(names).overridden(**roles)
+        if [name for name in names if name.casefold() in LABEL_NAMES] == [said.target]:
+            said = replace(said, target=None)
+        columns = self.data.columns
+        numeric = frozenset(columns.names).difference(columns.categories)
+        lines = None if rows is None else self.lines[self.rows[rows]]
+        return Excerpt(self.table, names, numeric, [] if plain else said.header(), lines)
 
 
 def load(table: Table) -> Labelled:
@@ -79,7 +86,8 @@ def load(table: Table) -> Labelled:
         data = data.rows(rows)
     data = replace(data, groups_continue=roles.group_by is None and _labels_change_within_groups(data))
     _summarise(table.name, data, roles, group_column)
-    return Labelled(replace(table, roles=roles), data, rows, len(X), group_column, labels.positive_is_clear)
+    table = replace(table, roles=roles)
+    return Labelled(table, data, rows, lines, groups, periods, group_column, labels.positive_is_clear)
 
 
 def _read_numbers(table: Table, names: list[str], roles: Roles) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

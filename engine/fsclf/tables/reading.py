@@ -26,7 +26,9 @@ from fsclf.tables.table import Block, Table
 if TYPE_CHECKING:
     import pandas as pd
 
-Source: TypeAlias = "PathLike | IO[bytes] | pd.DataFrame | Table"
+    from fsclf.tables.writing import Writable
+
+Source: TypeAlias = "PathLike | IO[bytes] | pd.DataFrame | Table | Writable"
 
 SPOOLED_IN_MEMORY = 32 << 20
 
@@ -49,6 +51,8 @@ def read(
         raise UsageError(f"--decimal takes . or , not {roles['decimal']!r}")
     encoding = _codec(encoding)
 
+    if hasattr(source, "to_frame"):  # the result of another command
+        source = source.to_frame()
     if isinstance(source, Table):
         table, mark = source, None
     elif hasattr(source, "iloc"):

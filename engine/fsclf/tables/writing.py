@@ -35,7 +35,7 @@ class Format:
 
     def encode(self, batch: Batch) -> Any:
         """A batch ready for `write`. This is the costly half, and may run on any thread."""
-        columns = [pa.array(values, from_pandas=True) for values in batch.values()]
+        columns = [_array(values) for values in batch.values()]
         if self.parquet:
             return pa.table(columns, list(batch))
         cells = [self._quoted(column.cast(pa.string()).fill_null("")) for column in columns]
@@ -81,7 +81,7 @@ def write_columns(file: IO[bytes], columns: Batch, suffix: PathLike | None = "",
 
 
 def as_inert_text(values: Any) -> pa.Array:
-    column = pa.array(values, from_pandas=True)
+    column = _array(values)
     return pc.replace_substring_regex(column, f"(?s){_FORMULA}", r"'\0") if pa.types.is_string(column.type) else column
 
 
@@ -102,6 +102,20 @@ class Writable:
     def save(self, path: PathLike) -> None:
         with replacing(path) as file:
             self.write(file, path)
+
+
+@dataclass(frozen=True)
+class Sheet(Writable):
+    """A table that is held as columns."""
+
+    columns: Batch
+    report: bool = False
+
+    def write(self, file: IO[bytes], name: PathLike | None = None) -> None:
+        write_columns(file, self.columns, name, self.report)
+
+    def to_frame(self) -> Any:
+        return as_frame([self.columns])
 
 
 @dataclass(frozen=True)
@@ -148,6 +162,13 @@ class Excerpt(Writable):
             return function(block, np.flatnonzero(near == block.lines))
 
         return self.table.map(on_wanted_rows)
+
+
+def _array(values: Any) -> pa.Array:
+    """None and NaN become blanks."""
+    if isinstance(values, pa.Array):
+        return values
+    return pa.array(values.tolist() if getattr(values, "dtype", None) == np.object_ else values, from_pandas=True)
 
 
 def _joined(lines: pa.Array) -> pa.Buffer:

@@ -1,0 +1,1 @@
+"""Steps that classify, one module per method, with the calibration and tuning that they share."""

@@ -1,0 +1,107 @@
+"""Gradient-boosted trees by XGBoost, which takes missing values and categories as they are."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from fsclf.dataset import Dataset
+from fsclf.forms.boosted import Boosted
+from fsclf.forms.composite import Chain
+from fsclf.forms.linear import Softmax
+from fsclf.parallel import jobs
+from fsclf.settings import Classifier, Context, setting
+from fsclf.splits import Fold, inner_folds
+
+MOST_TREES = 2_000
+PATIENCE = 2.0  # rounds without gain, times the learning rate
+MORE_ROWS_MORE_TREES = 1.1
+REFIT_ROWS = 50_000  # a longer table can spare its held-out rows
+
+
+@dataclass(frozen=True)
+class Xgboost(Classifier):
+    """Gradient-boosted trees, as many as help on held-out training rows."""
+
+    trees: int | None = setting(None, "how many; default: stop early on an inner fold", low=1)
+    rate: float = setting(0.1, "the learning rate", low=1e-4, high=1)
+    depth: int = setting(5, "the greatest depth", low=1, high=30)
+    rows: float = setting(0.8, "the share of rows for each tree", low=1e-3, high=1)
+    columns: float = setting(0.5, "the share of features for each tree", low=1e-6, high=1)
+    leaf: float = setting(1.0, "the least weight in a leaf")
+    ridge: float = setting(1.0, "the penalty on leaf values")
+    bins: int = setting(128, "the most bins for a numeric feature", low=2, high=65_536)
+
+    takes_monotone = True
+
+    def fit(self, data: Dataset, context: Context) -> Chain:
+        if self.trees:
+            return as_chain([self.boost(self.binned(data), data, context, self.trees)], data)
+        fold = inner_folds(data, 5 if len(data.y) <= REFIT_ROWS else 10, context.seed)[-1]
+        booster, held_out = self.stopped_early(*self.binned_fold(data, fold), data, context)
+        if len(data.y) <= REFIT_ROWS or data.periods is not None:
+            trees = round(booster.num_boosted_rounds() * MORE_ROWS_MORE_TREES)
+            booster = self.boost(self.binned(data), data, context, trees)
+        return as_chain([booster], data, held_out)
+
+    def binned(self, data: Dataset, rows: np.ndarray | None = None, like: Any = None) -> Any:
+        import xgboost
+
+        X, y = (data.X, data.y) if rows is None else (data.X.astype(np.float32)[rows], data.y[rows])
+        types = ["c" if levels else "q" for levels in data.columns.levels]
+        return xgboost.QuantileDMatrix(
+            X, y, ref=like, max_bin=self.bins, feature_types=types, enable_categorical=True, nthread=jobs()
+        )
+
+    def binned_fold(self, data: Dataset, fold: Fold) -> tuple[Any, Any]:
+        training = self.binned(data, fold.train)
+        return training, self.binned(data, fold.test, training)
+
+    def boost(self, training: Any, data: Dataset, context: Context, trees: int) -> Any:
+        booster = self._booster([training], data, context)
+        for number in range(trees):
+            booster.update(training, number)
+        return booster
+
+    def stopped_early(self, training: Any, judging: Any, data: Dataset, context: Context) -> tuple[Any, np.ndarray]:
+        """The booster at the round of least held-out log loss, and its probabilities for the held-out rows."""
+        booster, least, best = self._booster([training, judging], data, context), np.inf, 0
+        for number in range(MOST_TREES):
+            booster.update(training, number)
+            if (loss := float(booster.eval(judging).rpartition(":")[2])) < least - 1e-5:
+                least, best = loss, number
+            elif number - best > PATIENCE / self.rate:
+                break
+        booster = booster[: best + 1]
+        margins = booster.predict(judging, output_margin=True).reshape(judging.num_row(), -1)
+        return booster, _link(data).predict_proba(margins)
+
+    def _booster(self, matrices: list[Any], data: Dataset, context: Context) -> Any:
+        import xgboost
+
+        classes = len(data.classes)
+        parameters = {
+            **({"objective": "binary:logistic"} if classes == 2 else {"objective": "multi:softprob", "num_class": classes}),
+            "eta": self.rate,
+            "max_depth": self.depth,
+            "subsample": self.rows,
+            "colsample_bytree": self.columns,
+            "min_child_weight": self.leaf * min(1, data.class_counts.min() / 50),  # or tiny classes never get a leaf
+            "lambda": self.ridge,
+            "max_bin": self.bins,
+            "seed": context.seed,
+            "nthread": jobs(),
+            "verbosity": 0,
+        }
+        if context.monotone:
+            parameters["monotone_constraints"] = tuple(context.monotone.get(name, 0) for name in data.columns.names)
+        return xgboost.Booster(parameters, matrices)
+
+
+def as_chain(boosters: list[Any], data: Dataset, held_out: np.ndarray | None = None) -> Chain:
+    notes = {"trees": sum(booster.num_boosted_rounds() for booster in boosters)}
+    return Chain((Boosted.of(boosters),), _link(data), notes, held_out)
+
+
+def _link(data: Dataset) -> Softmax:
+    return Softmax(1.0, np.zeros(len(data.classes)))

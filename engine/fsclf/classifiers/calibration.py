@@ -1,0 +1,53 @@
+"""Turning scores into probabilities that new rows bear out."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from fsclf.dataset import Dataset
+from fsclf.forms.composite import Chain, Transform
+from fsclf.forms.linear import Softmax, per_class, softmax
+from fsclf.parallel import in_threads
+from fsclf.splits import Fold
+
+LEAST_SLOPE = 0.05  # scores may be found nearly useless, but never reversed
+
+
+@dataclass(frozen=True)
+class OutOfFold:
+    rows: np.ndarray  # under time, the earliest rows are in no fold
+    values: np.ndarray
+
+
+def out_of_fold(folds: list[Fold], score: Callable[[Fold], np.ndarray]) -> OutOfFold:
+    return OutOfFold(np.concatenate([fold.test for fold in folds]), np.concatenate(list(in_threads(score, folds))))
+
+
+def calibrated(transforms: tuple[Transform, ...], scores: OutOfFold, data: Dataset) -> Chain:
+    """The chain that ends in scores, given what the same scores were on rows that they had not seen."""
+    link = fit_link(scores.values, data.y[scores.rows])
+    return Chain(transforms, link, held_out=link.predict_proba(scores.values))
+
+
+def fit_link(scores: np.ndarray, y: np.ndarray) -> Softmax:
+    """Platt's scaling for any number of classes: one slope, and a bias per class.
+
+    His softened targets keep the probabilities short of 0 and 1 when a few rows happen to be separable.
+    """
+    from scipy.optimize import minimize
+
+    scores = per_class(scores)
+    classes = scores.shape[1]
+    doubt = 1 / (np.bincount(y, minlength=classes)[y, None] + 2)
+    targets = np.where(np.eye(classes, dtype=bool)[y], 1 - doubt, doubt / (classes - 1))
+
+    def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
+        probabilities = softmax(parameters[0] * scores + parameters[1:])
+        excess = (probabilities - targets) / len(y)
+        value = -(targets * np.log(np.maximum(probabilities, 1e-300))).sum() / len(y)
+        return value, np.append((excess * scores).sum(), excess.sum(axis=0))
+
+    bounds = [(LEAST_SLOPE, None)] + [(None, None)] * classes
+    best = minimize(loss, np.append(1, np.zeros(classes)), jac=True, bounds=bounds, tol=1e-10).x
+    return Softmax(float(best[0]), best[1:])

@@ -1,0 +1,35 @@
+"""Linear scores, and scores to probabilities."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Linear:
+    weights: np.ndarray  # inputs by outputs
+    bias: np.ndarray
+
+    def transform(self, X: np.ndarray) -> np.ndarray:
+        return X @ self.weights + self.bias
+
+
+@dataclass(frozen=True)
+class Softmax:
+    """Probabilities from a score per class. For two classes one score will do: that of the second over the first."""
+
+    slope: float
+    bias: np.ndarray
+
+    def predict_proba(self, X: np.ndarray) -> np.ndarray:
+        return softmax(self.slope * per_class(X) + self.bias)
+
+
+def per_class(scores: np.ndarray, axis: int = 1) -> np.ndarray:
+    return np.concatenate([-scores / 2, scores / 2], axis) if scores.shape[axis] == 1 else scores
+
+
+def softmax(scores: np.ndarray) -> np.ndarray:
+    by_class = np.ascontiguousarray(scores.T)  # NumPy reduces slowly along a short last axis
+    odds = np.exp(by_class - by_class.max(axis=0))
+    return (odds / odds.sum(axis=0)).T

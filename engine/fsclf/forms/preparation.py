@@ -1,0 +1,60 @@
+"""Forms that make raw features fit for a learner: scaled, complete and numeric."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+SQUASH_LIMIT = 3.0
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """`(x - centre) / spread`, bent smoothly to stay within the limit in the `squashed` columns."""
+
+    centre: np.ndarray
+    spread: np.ndarray
+    squashed: np.ndarray
+
+    def transform(self, X: np.ndarray) -> np.ndarray:
+        Z = (X - self.centre) / self.spread
+        if self.squashed.any():
+            Z /= np.sqrt(1 + np.square(Z * (self.squashed / SQUASH_LIMIT)))
+        return Z
+
+
+@dataclass(frozen=True)
+class Ranks:
+    """Each value's place, from 0 to 1, among the training quantiles of its column."""
+
+    columns: np.ndarray
+    quantiles: np.ndarray  # a row per column
+
+    def transform(self, X: np.ndarray) -> np.ndarray:
+        Z, places = X.copy(), np.linspace(0, 1, self.quantiles.shape[1])
+        for column, knots in zip(self.columns, self.quantiles):
+            from_below = np.interp(X[:, column], knots, places)
+            from_above = 1 - np.interp(-X[:, column], -knots[::-1], places)
+            Z[:, column] = (from_below + from_above) / 2  # a run of ties gets its middle
+        return Z
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """Missing numbers are filled in. Each category gets a 0/1 column, after the numbers; a missing one sets none."""
+
+    fill: np.ndarray
+    levels: np.ndarray
+
+    @cached_property
+    def sources(self) -> np.ndarray:
+        """The input column behind each output column."""
+        return np.concatenate([np.flatnonzero(self.levels == 0), np.repeat(np.arange(len(self.levels)), self.levels)])
+
+    def transform(self, X: np.ndarray) -> np.ndarray:
+        numeric = self.levels == 0
+        filled = np.where(np.isnan(X), self.fill, X)
+        if numeric.all():
+            return filled
+        codes = np.concatenate([np.arange(count) for count in self.levels[~numeric]])
+        return np.hstack([filled[:, numeric], X[:, self.sources[numeric.sum() :]] == codes])

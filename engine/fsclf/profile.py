@@ -1,0 +1,59 @@
+"""What a model remembers of its training rows: enough to know them again, and to tell when new rows differ."""
+
+import zlib
+from dataclasses import dataclass
+
+import numpy as np
+
+from fsclf.chunks import in_chunks
+from fsclf.preparing import quantiles
+
+BINS = 10
+PROFILED_ROWS = 100_000
+LEAST_SCORE_BAND = 0.02  # finer bands would tell a forest's out-of-bag votes from its full vote
+USUAL = [0.025, 0.975]
+
+
+@dataclass(frozen=True)
+class Profile:
+    rows: int
+    digest: int
+    typical: np.ndarray  # each feature's median, or commonest category
+    usual: np.ndarray  # each feature's low and high end
+    edges: np.ndarray  # inner edges by features
+    counts: np.ndarray  # features by bins, the missing values last
+    score_edges: np.ndarray  # of the positive class's probability
+    score_counts: np.ndarray
+
+    @classmethod
+    def of(cls, X: np.ndarray, levels: np.ndarray, scores: np.ndarray) -> "Profile":
+        some = X[:: len(X) // PROFILED_ROWS + 1]
+        marks = quantiles(some, [0.5, *USUAL, *np.arange(1, BINS) / BINS])
+        counts = histogram(some, marks[3:], levels)
+        typical = np.where(levels > 0, counts[:, :-1].argmax(axis=1), marks[0])
+        bands = np.unique(np.floor(np.quantile(scores, np.arange(1, BINS) / BINS) / LEAST_SCORE_BAND))
+        score_edges = (bands + 0.75) * LEAST_SCORE_BAND  # off the round values at which votes fall
+        score_counts = np.bincount(np.searchsorted(score_edges, scores), minlength=len(score_edges) + 1)
+        return cls(len(X), digest(X), typical, marks[1:3], marks[3:], counts, score_edges, score_counts)
+
+
+def histogram(X: np.ndarray, edges: np.ndarray, levels: np.ndarray) -> np.ndarray:
+    """For each feature, how many rows fall in each of its bins or categories, and last how many lack a value."""
+    width = max(BINS, levels.max()) + 1
+    bins = np.zeros(X.shape, np.int8)
+    for edge in edges:
+        bins += edge < X
+    places = np.where(np.isnan(X), width - 1, np.where(levels > 0, X, bins)).astype(int) + np.arange(len(levels)) * width
+    return np.bincount(places.ravel(), minlength=len(levels) * width).reshape(-1, width).astype(np.int32)
+
+
+def digest(X: np.ndarray) -> int:
+    """A sum of the rows' hashes, so that the digests of blocks add up, in any order, to that of the table."""
+    keys = np.array([zlib.crc32(b"%d" % at) for at in range(X.shape[1])], np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+
+    def hashes(rows: np.ndarray) -> np.ndarray:
+        bits = np.where(np.isnan(rows), np.inf, rows + 0.0).astype(np.float32).view(np.uint32)
+        mixed = bits.astype(np.uint64) @ (keys | np.uint64(1))
+        return (mixed ^ (mixed >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9) >> np.uint64(32)
+
+    return int(in_chunks(hashes, X, X.shape[1]).sum())

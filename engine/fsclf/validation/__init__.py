@@ -1,0 +1,1 @@
+"""Judging models: cross-validation, scores with intervals, significance and drift."""
