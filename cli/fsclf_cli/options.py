@@ -8,7 +8,7 @@ import inspect
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
@@ -20,6 +20,11 @@ ModelFile = Annotated[str, Argument(metavar="MODEL", help="A model file; - is st
 Output = Annotated[Path | None, Option("-o", "--output", metavar="FILE", help="Write here, not to standard output.")]
 Seed = Annotated[int, Option(min=0, max=2**31 - 1, metavar="N", help="The same seed gives the same result.")]
 Plain = Annotated[bool, Option("--plain", help="Leave out the _fsclf column that carries the roles.")]
+Format = Annotated[Literal["table", "csv", "json"], Option(help="csv and json are stable.")]
+Gap = Annotated[int, Option(min=0, metavar="N", help="With --time, periods left out before those tested.")]
+Positive = Annotated[str | None, Option(metavar="LABEL", help="The class of interest. Default: the rarer.")]
+GroupBy = Annotated[str | None, Option(metavar="COL", help="Rows that stay together (a patient, a firm), or none.")]
+AllowMissing = Annotated[bool, Option("--allow-missing", help="Impute the columns that the table lacks.")]
 AllowBias = Annotated[
     bool, Option("--allow-selection-bias", help="Accept a table whose features were selected on all of its rows.")
 ]
@@ -37,12 +42,16 @@ def reading(
 ) -> None: ...
 
 
-def roles(
+def carrying(
     target: Annotated[str | None, Option(metavar="COL", help="The label. Default: class, label or target.")] = None,
-    positive: Annotated[str | None, Option(metavar="LABEL", help="The class of interest. Default: the rarer.")] = None,
     keep: Annotated[list[str] | None, Option(metavar="COL", help="Carry to the output; not a feature.")] = None,
-    group_by: Annotated[str | None, Option(metavar="COL", help="Rows that stay together: a patient, a firm.")] = None,
+    group_by: GroupBy = None,
     time: Annotated[str | None, Option(metavar="COL", help="The period. Only earlier ones train.")] = None,
+) -> None: ...
+
+
+def roles(
+    positive: Positive = None,
     categorical: Annotated[list[str] | None, Option(metavar="COL", help="A feature whose numbers are codes.")] = None,
 ) -> None: ...
 
@@ -61,6 +70,8 @@ def deciding(
     base_rate: Annotated[
         float | None, Option(metavar="RATE", help="The positive class's share of the population.")
     ] = None,
+    increasing: Annotated[list[str] | None, Option(metavar="COL", help="XGBoost: risk never falls with it.")] = None,
+    decreasing: Annotated[list[str] | None, Option(metavar="COL", help="XGBoost: risk never rises with it.")] = None,
 ) -> None: ...
 
 

@@ -1,6 +1,10 @@
 """Settings of the whole process, which a command may make and a library may not."""
 
 import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.abc import MetaPathFinder
 
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
@@ -14,3 +18,31 @@ def share_the_machine() -> None:
 def cap_threads(jobs: int) -> None:
     """Cap the numeric libraries that are not loaded yet."""
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(jobs)))
+
+
+def start_arrow() -> None:
+    """Import pyarrow such that it never loads pandas just to ask whether an array is a Series."""
+    with _hidden("pandas"):
+        import pyarrow
+
+        pyarrow.array([0]).to_numpy()
+
+
+def start_xgboost() -> None:
+    """Import XGBoost without its wrappers for scikit-learn and pandas, which take longer to load than scoring does."""
+    with _hidden("sklearn", "pandas"):
+        import xgboost  # noqa: F401
+
+
+@contextmanager
+def _hidden(*packages: str) -> Iterator[None]:
+    class Refusal(MetaPathFinder):
+        def find_spec(self, name: str, *_: object, **__: object) -> None:
+            if name in packages:
+                raise ModuleNotFoundError(name=name)
+
+    sys.meta_path.insert(0, refusal := Refusal())
+    try:
+        yield
+    finally:
+        sys.meta_path.remove(refusal)

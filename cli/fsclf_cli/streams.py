@@ -3,13 +3,14 @@
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
 from fsclf import UsageError
 from fsclf.files import replacing
+from fsclf_cli import process
 
 HELD_IN_MEMORY = 16 << 20
 
@@ -21,6 +22,22 @@ def source(path: str) -> str | IO[bytes]:
     if sys.stdin.isatty():
         raise UsageError("no input: name a file, or pipe one in (--help has an example)")
     return sys.stdin.buffer
+
+
+def table(path: str) -> str | IO[bytes]:
+    """The same for a table, with the process made ready to read one."""
+    process.start_arrow()
+    return source(path)
+
+
+def model_and_table(model_path: str, table_path: str) -> tuple[Any, str | IO[bytes]]:
+    if model_path == table_path == "-":
+        raise UsageError("the model and the table cannot both come from standard input; name one as a file")
+    origin = table(table_path)
+    loaded = model(model_path)
+    if "xgboost" in getattr(loaded, "origin", {}).get("versions", ()):
+        process.start_xgboost()
+    return loaded, origin
 
 
 def model(path: str) -> Any:
@@ -42,6 +59,13 @@ def destination(path: Path | None) -> Iterator[IO[bytes]]:
         held.seek(0)
         shutil.copyfileobj(held, sys.stdout.buffer, 1 << 20)
         sys.stdout.buffer.flush()
+
+
+def write_tables(*tables: tuple[Any, Path | None]) -> None:
+    """Write each table to its place. None of them appears unless all were written."""
+    with ExitStack() as stack:
+        for writable, path in tables:
+            writable.write(stack.enter_context(destination(path)), path)
 
 
 def write_text(text: str, path: Path | None = None) -> None:

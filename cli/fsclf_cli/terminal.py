@@ -29,6 +29,12 @@ def fail(message: str, status: int) -> NoReturn:
     sys.exit(status)
 
 
+def tell(message: str) -> None:
+    """Show a result that was asked for but has no place on standard output."""
+    if log.isEnabledFor(logging.WARNING):
+        print(inert(message), file=sys.stderr)
+
+
 class _Messages(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         prefix = styled("fsclf: warning: ", YELLOW, sys.stderr) if record.levelno >= logging.WARNING else ""
@@ -82,6 +88,8 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 def _cell(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.3f}" if value == 0 or 0.0005 <= abs(value) < 1e9 else f"{value:.1e}"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
     return "-" if value is None else inert(value)
 
 

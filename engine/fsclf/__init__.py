@@ -15,6 +15,7 @@ _HOMES = {
     "crossval": "validation.crossvalidation",
     "evaluate": "validation.evaluation",
     "drift": "validation.drifting",
+    "inspect": "inspecting",
     "methods": "recipe",
     "Model": "model",
     "load": "storage",
@@ -28,7 +29,7 @@ _HOMES = {
     "train_matcher": "retrieval.training",
 }
 
-__all__ = ["CheckFailed", "DataError", "FsclfError", "UsageError", "__version__", *_HOMES]  # noqa: PLE0604
+__all__ = ["CheckFailed", "DataError", "FsclfError", "UsageError", "__version__", *_HOMES]
 
 
 def __getattr__(name: str) -> Any:

@@ -10,7 +10,7 @@ from fsclf.forms.preparation import Encoding, Ranks, Scaling
 
 SCALES = ("robust", "rank", "standard")
 QUANTILE_ROWS = 20_000
-RANK_KNOTS = 101
+RANK_KNOTS = 33
 
 
 @dataclass(frozen=True)
@@ -75,5 +75,8 @@ def _squashing(X: np.ndarray, numeric: np.ndarray) -> Scaling:
 
 
 def _ranking(X: np.ndarray, numeric: np.ndarray) -> Ranks:
-    knots = quantiles(X[:, numeric], np.linspace(0, 1, min(RANK_KNOTS, len(X))))
-    return Ranks(np.flatnonzero(numeric), np.ascontiguousarray(knots.T))
+    shares = np.linspace(0, 1, RANK_KNOTS)
+    knots = np.ascontiguousarray(quantiles(X[:, numeric], shares).T)
+    first = np.maximum.accumulate(np.where(np.diff(knots, prepend=-np.inf) > 0, shares, 0), axis=1)
+    last = np.minimum.accumulate(np.where(np.diff(knots, append=np.inf) > 0, shares, 1)[:, ::-1], axis=1)[:, ::-1]
+    return Ranks(np.flatnonzero(numeric), knots, (first + last) / 2)

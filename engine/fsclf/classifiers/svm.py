@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fsclf.algebra import kernel_ridge, ridge, usual_gamma
 from fsclf.classifiers.calibration import calibrated, out_of_fold
 from fsclf.dataset import Dataset
 from fsclf.forms.composite import Chain
 from fsclf.forms.distance import Kernel, rbf
 from fsclf.forms.linear import Linear, Softmax
-from fsclf.algebra import kernel_ridge, ridge, usual_gamma
 from fsclf.preparing import encoded
 from fsclf.settings import Classifier, Context, setting
 from fsclf.splits import inner_folds
@@ -26,8 +26,8 @@ class Svm(Classifier):
     """A support vector machine with calibrated probabilities."""
 
     kernel: str = setting("rbf", "the kernel", choices=("rbf", "linear"))
-    c: float = setting(1.0, "the price of a margin error", low=1e-6)
-    gamma: float = setting(1.0, "the kernel's sharpness, as a multiple of 1 / total variance", low=1e-6)
+    c: float = setting(3.0, "the price of a margin error", low=1e-6)
+    gamma: float = setting(0.5, "the kernel's sharpness, as a multiple of 1 / total variance", low=1e-6)
     calibrate: bool = setting(True, "fit the probabilities on inner folds")
 
     def fit(self, data: Dataset, context: Context) -> Chain:

@@ -88,7 +88,9 @@ class _SearchThenFit(Tuned):
     def fit(self, data: Dataset, context: Context) -> Chain:
         some = sample(data, TUNING_ROWS, context.seed)
         folds = inner_folds(some, self.folds, context.seed)
-        trials, notes = self.search(self.space, self.start, partial(self._run, some, folds, context), len(folds), context.seed)
+        trials, notes = self.search(
+            self.space, self.start, partial(self._run, some, folds, context), len(folds), context.seed
+        )
         return replace(self.step(**trials[0].settings).fit(data, context), notes=notes)
 
     def _run(self, data: Dataset, folds: list[Fold], context: Context, settings: Settings, at: int) -> Result:
@@ -104,7 +106,7 @@ class TunedSvm(_SearchThenFit):
     step = Svm
     quick: ClassVar = {"calibrate": False}
     space: ClassVar = {"c": Range(0.05, 100.0), "gamma": Range(0.02, 8.0)}
-    start: ClassVar = {"c": 1.0, "gamma": 1.0}
+    start: ClassVar = {"c": Svm.c, "gamma": Svm.gamma}
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-SQUASH_LIMIT = 3.0
+SQUASH_LIMIT = 1.5
 
 
 @dataclass(frozen=True)
@@ -29,14 +29,13 @@ class Ranks:
 
     columns: np.ndarray
     quantiles: np.ndarray  # a row per column
+    places: np.ndarray  # of each quantile; equal ones share the middle of theirs
 
     def transform(self, X: np.ndarray) -> np.ndarray:
-        Z, places = X.copy(), np.linspace(0, 1, self.quantiles.shape[1])
-        for column, knots in zip(self.columns, self.quantiles):
-            from_below = np.interp(X[:, column], knots, places)
-            from_above = 1 - np.interp(-X[:, column], -knots[::-1], places)
-            Z[:, column] = (from_below + from_above) / 2  # a run of ties gets its middle
-        return Z
+        by_column = X.T.copy()
+        for column, knots, places in zip(self.columns.tolist(), self.quantiles, self.places):
+            by_column[column] = np.interp(by_column[column], knots, places)
+        return by_column.T
 
 
 @dataclass(frozen=True)

@@ -57,24 +57,25 @@ def _walk(
     waiting, parts = np.empty(len(feature), np.int64), np.empty(len(feature))
     for root in range(count):
         for row in range(len(X)):
-            node, part, pending = root, 1 / count, 0
-            while True:
+            waiting[0], parts[0], pending = root, 1 / count, 1
+            while pending:
+                pending -= 1
+                node, part = waiting[pending], parts[pending]
+                while feature[node] >= 0:
+                    value, limit = X[row, feature[node]], threshold[node]
+                    if value != value:
+                        break
+                    if limit == limit:
+                        node = first_child[node] + int(value > limit)
+                    else:
+                        node = first_child[node] + min(max(int(value), 0), branches[node] - 1)
                 if feature[node] < 0:
                     for label in range(shares.shape[1]):
                         result[row, label] += part * shares[node, label]
-                elif (value := X[row, feature[node]]) != value:
+                else:
                     for child in range(first_child[node], first_child[node] + branches[node]):
                         waiting[pending], parts[pending] = child, part * weight[child] / weight[node]
                         pending += 1
-                else:
-                    by_category = threshold[node] != threshold[node]
-                    branch = min(max(int(value), 0), branches[node] - 1) if by_category else int(value > threshold[node])
-                    node = first_child[node] + branch
-                    continue
-                if not pending:
-                    break
-                pending -= 1
-                node, part = waiting[pending], parts[pending]
     return result
 
 

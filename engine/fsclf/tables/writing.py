@@ -117,6 +117,9 @@ class Sheet(Writable):
     def to_frame(self) -> Any:
         return as_frame([self.columns])
 
+    def as_rows(self) -> list[tuple[Any, ...]]:
+        return list(zip(*(_array(values).to_pylist() for values in self.columns.values())))
+
 
 @dataclass(frozen=True)
 class Excerpt(Writable):

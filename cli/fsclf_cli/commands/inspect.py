@@ -1,0 +1,49 @@
+import json
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal
+
+from typer import Argument, Option
+
+from fsclf_cli import streams, terminal
+from fsclf_cli.options import command
+
+MOST_LISTED = 200
+
+
+@command()
+def run(
+    file: Annotated[str, Argument(metavar="[FILE]", help="A model or an index; - is standard input.")] = "-",
+    format: Annotated[Literal["table", "json"], Option(help="json leaves nothing out.")] = "table",
+) -> None:
+    """fsclf inspect model.joblib
+
+    Say what a model or an index is, how it was made, and which columns it needs.
+    Also shows a C4.5 tree, a tuner's trials and the leaderboard of auto.
+    """
+    from fsclf.inspecting import inspect
+
+    facts = inspect(streams.model(file) if file == "-" else file)
+    streams.write_text(json.dumps(facts, indent=2) if format == "json" else "\n".join(_lines(facts)))
+
+
+def _lines(facts: dict[str, Any]) -> Iterator[str]:
+    for name, value in facts.items():
+        title = terminal.styled(f"{name.replace('_', ' ')}:", terminal.BOLD)
+        match value:
+            case [dict() as first, *_]:
+                yield f"\n{title}\n{terminal.table(list(first), [list(row.values()) for row in value])}"
+            case [*lines] if name == "tree":
+                yield "\n".join([f"\n{title}", *map(terminal.inert, lines)])
+            case _ if value is not None and (text := _brief(value)):
+                yield f"{title} {terminal.inert(text)}"
+
+
+def _brief(value: Any) -> str:
+    match value:
+        case dict():
+            nested = any(isinstance(item, dict | list | tuple) for item in value.values())
+            return _brief([f"{key} ({_brief(item)})" if nested else f"{key} {_brief(item)}" for key, item in value.items()])
+        case list() | tuple():
+            more = f" and {len(value) - MOST_LISTED:,} more" if len(value) > MOST_LISTED else ""
+            return ", ".join(map(_brief, value[:MOST_LISTED])) + more
+    return f"{value:.4g}" if isinstance(value, float) else str(value)

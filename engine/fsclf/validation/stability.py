@@ -1,0 +1,32 @@
+"""How alike the selections of different folds are."""
+
+from typing import Any
+
+import numpy as np
+
+from fsclf.progress import log
+from fsclf.tables.writing import Sheet
+
+COLUMNS = ("recipe", "feature", "chosen", "folds", "frequency", "stability")
+
+
+def stability_index(chosen: np.ndarray) -> float:
+    """Nogueira, Sechidis and Brown's index, from folds by features: 1 for equal selections, 0 for random ones."""
+    share = chosen.mean()
+    if len(chosen) < 2 or share in (0, 1):
+        return np.nan
+    return float(1 - chosen.var(axis=0, ddof=1).mean() / (share * (1 - share)))
+
+
+def stability_report(features: tuple[str, ...], kept: dict[str, list[np.ndarray | None]]) -> Sheet:
+    """For each recipe, the features that any fold chose, most often chosen first."""
+    rows: list[tuple[Any, ...]] = []
+    for recipe, selections in kept.items():
+        chosen = np.zeros((len(selections), len(features)), bool)
+        for flags, selection in zip(chosen, selections):
+            flags[slice(None) if selection is None else selection] = True
+        counts, index = chosen.sum(axis=0), stability_index(chosen)
+        log.info(f"{recipe}: {chosen.sum(axis=1).mean():.0f} features a fold, stability {index:.2f}")
+        order = np.argsort(-counts, kind="stable")[: (counts > 0).sum()]
+        rows += [(recipe, features[at], counts[at], len(chosen), counts[at] / len(chosen), index) for at in order]
+    return Sheet({name: [row[at] for row in rows] for at, name in enumerate(COLUMNS)}, report=True)
