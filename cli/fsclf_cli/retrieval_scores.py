@@ -1,0 +1,29 @@
+"""`evaluate --truth`: one table and one plot for any number of search runs."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import fsclf
+from fsclf.tables.writing import write_columns
+from fsclf.validation.requirements import check
+from fsclf_cli import streams, terminal
+
+
+def show(
+    files: list[str], truth: Path, format: str, plot: Path | None, output: Path | None, require: list[str]
+) -> None:
+    results = [result for file in files for result in fsclf.evaluate_search(streams.table(file), truth)]
+    if plot:
+        from fsclf.retrieval.curves import save_curves
+
+        save_curves(results, plot)
+    columns: dict[str, Any] = {key: [result[key] for result in results] for key in results[0] if key != "curve"}
+    if format == "json":
+        streams.write_text(json.dumps({"results": results, "tests": []}, indent=2), output)
+    elif format == "csv":
+        with streams.destination(output) as table:
+            write_columns(table, columns, output, report=True)
+    else:
+        streams.write_text(terminal.table(list(columns), zip(*columns.values())), output)
+    check(results, require)

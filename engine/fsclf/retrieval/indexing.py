@@ -1,0 +1,245 @@
+"""Bringing an index up to date. Only changes are encoded, and work is saved as it goes."""
+
+import os
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from fsclf.errors import DataError, listing, require_extra
+from fsclf.files import PathLike
+from fsclf.progress import log, track
+from fsclf.retrieval import nearest
+from fsclf.retrieval.encoding import CAPTION, IMAGE, encode_photos, encode_texts, unit
+from fsclf.retrieval.sources import Sources, gather
+from fsclf.retrieval.space import Space
+from fsclf.retrieval.store import Item, Store, from_here, index_path, opened
+
+if TYPE_CHECKING:
+    from fsclf.retrieval.matcher import Matcher
+
+SAVE_SECONDS = 2.0
+
+
+@dataclass
+class Changes:
+    """What a run did, and how many `images` and `captions` the index has now."""
+
+    encoded: int = 0
+    reused: int = 0  # renamed, copied or imported: added without encoding
+    unchanged: int = 0
+    removed: int = 0
+    skipped: int = 0
+    images: int = 0
+    captions: int = 0
+
+
+def index(
+    sources: PathLike | Iterable[PathLike],
+    index: PathLike | None = None,
+    *,
+    encoder: str | None = None,
+    model: "Matcher | PathLike | None" = None,
+    fast: bool = False,
+    device: str = "auto",
+    images: PathLike | None = None,
+    split: str | None = None,
+    rebuild: bool = False,
+    prune: bool = False,
+    **reading: Any,
+) -> Changes:
+    """Add folders, photos, captions tables and embedding files to an index, and drop what has gone from them.
+
+    An index keeps its encoder, so `encoder`, `model` and `fast` are needed only the first time.
+    `prune` also drops missing photos whose drive may merely be unmounted.
+    """
+    require_extra("search", "filelock", "PIL", "onnxruntime", "tokenizers")
+    path = index_path(index)
+    found = gather([sources] if isinstance(sources, str | os.PathLike) else sources, images, split, **reading)
+    with opened(path, create=bool(found.wanted or found.files)) as store, _one_writer(path):
+        current = None
+        if path.exists():
+            with store.transaction():
+                current = store.space()
+        kept = None if rebuild else current
+        space = _choose_space(kept, found, encoder, model, fast)
+        if kept and not kept.holds(space.label, space.weights):
+            raise DataError(f"{path} was built with {kept.label}, not {space.label}; use --rebuild, or another --index")
+        update = _Update(store, space, afresh=kept is None)
+        update.add(found, device)
+        update.finish(found, prune)
+    done = update.changes
+    counts = ", ".join(
+        f"{n:,} {what}"
+        for what in ("encoded", "reused", "unchanged", "removed", "skipped")
+        if (n := getattr(done, what))
+    )
+    log.info(f"{path} has {done.images:,} images and {done.captions:,} captions ({counts or 'no change'})")
+    return done
+
+
+def _choose_space(kept: Space | None, found: Sources, encoder: str | None, model: Any, fast: bool) -> Space:
+    if model is not None:
+        from fsclf.retrieval.matcher import as_matcher
+
+        space = Space.chosen(encoder, fast, as_matcher(model))
+    elif kept and (encoder or fast > kept.fast):
+        space = Space.chosen(encoder or kept.encoder, fast or kept.fast, kept.matcher)
+    elif kept:
+        space = kept
+    elif found.files and not (encoder or fast):
+        space = Space.labelled(found.files[0].encoder, found.files[0].weights)
+    else:
+        space = Space.chosen(encoder, fast, None)
+    for file in found.files:
+        if not space.holds(file.encoder, file.weights):
+            raise DataError(
+                f"{file.name} was made with {file.encoder}, not {space.label}; give it an --index of its own"
+            )
+    return space
+
+
+@contextmanager
+def _one_writer(path: Path) -> Iterator[None]:
+    from filelock import FileLock, Timeout
+
+    if path.is_dir() or not path.resolve().parent.is_dir():
+        raise DataError(f"cannot keep an index at {path}; --index takes a file in a folder that exists")
+    lock = FileLock(f"{path.resolve()}.lock")
+    try:
+        held = lock.acquire(blocking=False)
+    except Timeout:
+        log.info(f"waiting for another run that is writing {path}")
+        held = lock.acquire()
+    with held:
+        yield
+
+
+class _Update:
+    """One run's changes. If it starts `afresh`, the old index stays until there is something to put in its place."""
+
+    def __init__(self, store: Store, space: Space, afresh: bool) -> None:
+        self.store, self.space, self.afresh = store, space, afresh
+        self.changes = Changes()
+        self.old: dict[tuple, Item] = {}
+        self.known: set[bytes] = set()
+        self.reused: set[bytes] = set()
+        self.unreadable: list[tuple[Item, str]] = []
+        if not afresh:
+            with store.transaction(writing=True):
+                store.name_encoder(space)
+                self.old, self.known = {item.key: item for item in store.refreshed_items()}, store.digests()
+
+    def add(self, found: Sources, device: str) -> None:
+        changed = [item for item in found.wanted.values() if not self._is_unchanged(item)]
+        self.changes.unchanged = len(found.wanted) - len(changed)
+        for file in found.files:
+            self._save(track(file, "reading vectors", len(file.items)))
+            self.changes.reused += len(file.items)
+        if changed:
+            self._save(self._encode(changed, device))
+        if self.unreadable:
+            self.changes.skipped = count = len(self.unreadable)
+            reasons = listing([f"{from_here(item.name)[-30:]} ({fault})" for item, fault in self.unreadable], 3)
+            if self.afresh:
+                raise DataError(f"no photo could be read: {reasons}")
+            log.warning(f"skipped {count:,} file{'s' * (count > 1)}: {reasons}")
+
+    def _is_unchanged(self, item: Item) -> bool:
+        old = self.old.get(item.key)
+        return old is not None and old.stamp == item.stamp and item.label in ("", old.label)
+
+    def _encode(self, items: Sequence[Item], device: str) -> Iterator[tuple[Item, np.ndarray | None]]:
+        encoder = self.space.open(device)
+        for kind, encode in ((IMAGE, encode_photos), (CAPTION, encode_texts)):
+            chosen = [item for item in items if item.kind == kind]
+            for result, item in zip(encode(encoder, [item.name for item in chosen], self.known), chosen):
+                if result.fault:
+                    self.unreadable.append((item, result.fault))
+                    continue
+                if result.digest in self.known:
+                    self.changes.reused += 1
+                    self.reused.add(result.digest)
+                else:
+                    self.changes.encoded += 1
+                    self.known.add(result.digest)
+                label = item.label or self.old.get(item.key, item).label
+                yield (
+                    item._replace(digest=result.digest, label=label),
+                    None if result.vector is None else unit(result.vector),
+                )
+
+    def _save(self, entries: Iterable[tuple[Item, np.ndarray | None]]) -> None:
+        """Write every few seconds, and on the way out of an interrupted run."""
+        pending, due = [], 0.0
+        try:
+            for entry in entries:
+                pending.append(entry)
+                if time.monotonic() > due:
+                    batch, pending = pending, []
+                    self._write(batch)
+                    due = time.monotonic() + SAVE_SECONDS
+        finally:
+            if pending:
+                self._write(pending)
+
+    def _write(self, entries: list[tuple[Item, Any]]) -> None:
+        with self.store.transaction(writing=True):
+            if self.afresh:
+                self.store.start(self.space, len(entries[0][1]))
+            for item, vector in entries:
+                self.store.put(item, vector)
+        self.afresh = False
+
+    def finish(self, found: Sources, prune: bool) -> None:
+        if self.afresh:
+            raise DataError("there is nothing to index; name a folder of photos")
+        spoilt = [
+            self.old[item.key] for item, _ in self.unreadable if item.key in self.old and os.access(item.name, os.R_OK)
+        ]
+        gone = spoilt + self._gone(found, prune)
+        with self.store.transaction(writing=True):
+            self.store.remove(gone)
+            nearest.repack(self.store, self.store.remove_unused_vectors())
+            self.changes.images, self.changes.captions = self.store.count(IMAGE), self.store.count(CAPTION)
+        self.changes.removed = len(gone)
+        nearest.pack(self.store)
+
+    def _gone(self, found: Sources, prune: bool) -> list[Item]:
+        """Items that have left their table or folder. A missing or empty source proves nothing: it may be unmounted."""
+        folders = tuple(os.path.join(folder, "") for folder in found.folders)
+        mounted = {source: _has_content(source) for source in {item.source for item in self.old.values()}}
+        gone: list[Item] = []
+        doubtful: list[Item] = []
+        for key, item in self.old.items():
+            if key in found.wanted:
+                continue
+            certain, listed = prune or item.digest in self.reused, item.name.startswith(folders)
+            if item.source in found.tables:
+                if key not in found.tables[item.source]:
+                    gone.append(item)
+            elif item.is_file and (certain or listed) and _is_missing(item.name):
+                (gone if certain or mounted[item.source] else doubtful).append(item)
+        if doubtful:
+            places = listing(sorted({from_here(item.source or os.path.dirname(item.name)) for item in doubtful}))
+            log.warning(f"kept {len(doubtful):,} photos of {places}, which is missing or empty; --prune forgets them")
+        return gone
+
+
+def _has_content(source: str) -> bool:
+    try:
+        return os.path.isfile(source) or bool(os.listdir(source))
+    except OSError:
+        return False
+
+
+def _is_missing(path: str) -> bool:
+    try:
+        os.stat(path)
+    except OSError as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)  # not if it is merely out of reach
+    return False

@@ -1,0 +1,90 @@
+"""Ranking, and its measures: mean average precision, recall at k and the precision-recall curve."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from fsclf.retrieval.captions import Caption
+from fsclf.retrieval.nearest import best
+
+TEXT_TO_IMAGE, IMAGE_TO_TEXT = "text_to_image", "image_to_text"
+DEPTH = 50  # the R of MAP@R
+RECALL_AT = (1, 5, 10)
+CURVE_POINTS = 50
+SCORES_AT_ONCE = 1 << 24
+
+
+def rank(queries: np.ndarray, vectors: np.ndarray, gallery: np.ndarray, top: int) -> tuple[np.ndarray, np.ndarray]:
+    """For each query, the best places in `gallery` and their scores.
+
+    The gallery is given as rows of `vectors`, so that equal items tie exactly and keep their order.
+    """
+    orders, scores = [], []
+    step = max(1, SCORES_AT_ONCE // len(gallery))
+    for start in range(0, len(queries), step):
+        for row in (queries[start : start + step] @ vectors.T)[:, gallery]:
+            orders.append(best(row, top))
+            scores.append(row[orders[-1]])
+    return np.array(orders), np.array(scores)
+
+
+class Truth:
+    """Which rows belong together. Rows of one image are pairs; rows whose images share a label are relevant."""
+
+    def __init__(self, rows: Sequence[Caption]) -> None:
+        numbers = {image: at for at, image in enumerate(dict.fromkeys(row.image for row in rows))}
+        self.image_of = np.array([*(numbers[row.image] for row in rows), -1])  # place -1: an item from elsewhere
+        self.labels: list[set[str]] = [set() for _ in numbers]
+        members = defaultdict(list)
+        for row, image in zip(rows, self.image_of):
+            self.labels[image].update(row.labels)
+            for label in row.labels:
+                members[label].append(image)
+        self.members = {label: np.unique(images) for label, images in members.items()}
+
+    def relevant_to(self, image: int) -> np.ndarray:
+        mask = np.zeros(len(self.labels) + 1, bool)
+        mask[image] = True
+        for label in self.labels[image]:
+            mask[self.members[label]] = True
+        return mask
+
+    def measure(self, queries: np.ndarray, results: np.ndarray, gallery: np.ndarray, whole: bool) -> dict[str, Any]:
+        """Score rankings. All are places in the rows; `whole` says that the results hold every item there is."""
+        asked, found = self.image_of[queries], self.image_of[results]
+        stock = np.bincount(self.image_of[gallery], minlength=len(self.labels) + 1)
+        relevant, available = np.empty(found.shape, bool), np.empty(len(asked))
+        for at, image in enumerate(asked):
+            mask = self.relevant_to(image)
+            relevant[at], available[at] = mask[found[at]], stock[mask].sum()
+        depth = found.shape[1]
+        hits = relevant.cumsum(axis=1, dtype=np.int32)
+        top = hits[:, :DEPTH]
+        precisions = (relevant[:, :DEPTH] * top / np.arange(1, top.shape[1] + 1)).sum(axis=1)
+        scores: dict[str, Any] = {"map": float(np.mean(precisions / np.maximum(top[:, -1], 1)))}
+        for k in RECALL_AT:
+            defined = (k <= depth or whole) and stock[asked].any()
+            scores[f"recall_at_{k}"] = float((found[:, :k] == asked[:, None]).any(axis=1).mean()) if defined else None
+        ranks = np.unique(np.geomspace(1, depth, CURVE_POINTS).round().astype(int))
+        scores["curve"] = {
+            "rank": ranks.tolist(),
+            "precision": (hits[:, ranks - 1] / ranks).mean(axis=0).tolist(),
+            "recall": (hits[:, ranks - 1] / np.maximum(available, 1)[:, None]).mean(axis=0).tolist(),
+        }
+        return scores
+
+
+def measure_vectors(rows: Sequence[Caption], images: np.ndarray, texts: np.ndarray) -> dict[str, dict[str, Any]]:
+    """Both directions among these rows, from a unit vector for each of their images and for each row's text."""
+    truth = Truth(rows)
+    captions, firsts = np.arange(len(rows)), np.unique(truth.image_of[:-1], return_index=True)[1]
+    first_use: dict[str, int] = {}
+    same_text = np.array([first_use.setdefault(row.text, at) for at, row in enumerate(rows)])
+    to_images, _ = rank(texts, images, np.arange(len(images)), DEPTH)
+    to_texts, _ = rank(images, texts, same_text, DEPTH)
+    return {
+        TEXT_TO_IMAGE: truth.measure(captions, firsts[to_images], firsts, whole=True),
+        IMAGE_TO_TEXT: truth.measure(firsts, to_texts, captions, whole=True),
+    }

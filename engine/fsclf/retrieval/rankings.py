@@ -1,0 +1,84 @@
+"""Every image and caption of a table as a query, in both directions."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import IO, Any
+
+import numpy as np
+
+from fsclf.errors import DataError
+from fsclf.files import PathLike
+from fsclf.progress import log
+from fsclf.retrieval import captions, photos
+from fsclf.retrieval.encoding import CAPTION, IMAGE
+from fsclf.retrieval.metrics import DEPTH, IMAGE_TO_TEXT, TEXT_TO_IMAGE, rank
+from fsclf.retrieval.searching import Queries
+from fsclf.retrieval.store import Item, from_here, index_path, opened
+
+COLUMNS = ("rank", "score", "item", "direction", "query_id", "item_id", "query", "gallery")
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """One direction. Ids are rows of the queries table, from 1; an item that is not in the table has none."""
+
+    direction: str
+    queries: list[tuple[int, str]]  # id and name
+    gallery: list[tuple[int | None, str]]
+    order: np.ndarray  # for each query, positions in the gallery
+    scores: np.ndarray
+
+    def rows(self) -> Iterator[tuple[Any, ...]]:
+        """The results, under `COLUMNS`."""
+        for (query_id, query), order, scores in zip(self.queries, self.order, self.scores):
+            for place, (at, score) in enumerate(zip(order.tolist(), scores.tolist()), 1):
+                item_id, item = self.gallery[at]
+                yield place, score, item, self.direction, query_id, item_id, query, len(self.gallery)
+
+
+def search_table(
+    queries: PathLike | IO[bytes],
+    index: PathLike | None = None,
+    *,
+    top: int = DEPTH,
+    images: PathLike | None = None,
+    split: str | None = None,
+    device: str = "auto",
+    **reading: Any,
+) -> list[Ranking]:
+    """Rank the index's images for each caption of a table, and its captions for each image. Always exact."""
+    table = captions.read(queries, paired=False, **reading).located(images)
+    chosen = table.only(split).require_images()
+    ids = {Item(IMAGE, row.image).key: row.row for row in table.first_of_each_image()}
+    ids |= {Item(CAPTION, *identity).key: row.row for identity, row in table.identities().items()}
+    texts = [(row.row, row.text) for row in chosen.rows if row.text]
+    files = [(row.row, row.image) for row in chosen.first_of_each_image()]
+    rankings = []
+    with opened(index_path(index)) as store:
+        asking = Queries(store, device)
+        if (matcher := asking.space.matcher) and (seen := matcher.count_seen(photos.digest(file) for _, file in files)):
+            log.warning(
+                f"the model was trained on {seen:,} of these {len(files):,} images, "
+                "so scores will be too good; try --split test"
+            )
+        for direction, asked, kind, answer in (
+            (TEXT_TO_IMAGE, texts, CAPTION, IMAGE),
+            (IMAGE_TO_TEXT, files, IMAGE, CAPTION),
+        ):
+            with store.transaction():
+                asking.require_same_space()
+                gallery = sorted(
+                    (item for item in store.items() if item.kind == answer), key=lambda item: ids.get(item.key, np.inf)
+                )
+                distinct = {digest: at for at, digest in enumerate(dict.fromkeys(item.digest for item in gallery))}
+                vectors = store.vectors(list(distinct))
+            if asked and gallery:
+                places = np.array([distinct[item.digest] for item in gallery])
+                order, scores = rank(asking.vectors(kind, [name for _, name in asked]), vectors, places, top)
+                shown = [(id, from_here(name) if kind == IMAGE else name) for id, name in asked]
+                rankings.append(
+                    Ranking(direction, shown, [(ids.get(item.key), item.shown) for item in gallery], order, scores)
+                )
+    if not rankings:
+        raise DataError(f"{store.path} holds no {'images' if texts else 'captions'} to answer these queries")
+    return rankings
