@@ -57,7 +57,7 @@ def roles(
 
 
 def fitting(
-    scale: Annotated[str | None, Option(metavar="HOW", help="robust (default), rank or standard.")] = None,
+    scale: Annotated[str | None, Option(metavar="HOW", help="rank (default), or standard for z-scores.")] = None,
     feature_groups: Annotated[Path | None, Option(metavar="FILE", help="A table of feature,group.")] = None,
     seed: Seed = 0,
 ) -> None: ...

@@ -26,7 +26,6 @@ _HOMES = {
     "search": "retrieval.searching",
     "search_table": "retrieval.rankings",
     "evaluate_search": "retrieval.evaluation",
-    "train_matcher": "retrieval.training",
 }
 
 __all__ = ["CheckFailed", "DataError", "FsclfError", "UsageError", "__version__", *_HOMES]

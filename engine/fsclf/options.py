@@ -21,7 +21,7 @@ def set_up(
     source: Source,
     *,
     seed: int = 0,
-    scale: str = "robust",
+    scale: str | None = None,
     feature_groups: PathLike | None = None,
     cost: str | float = "balanced",
     base_rate: float | None = None,
@@ -30,7 +30,7 @@ def set_up(
     **reading: Any,
 ) -> tuple[Labelled, Context]:
     """Read the table and check the options against it, before any time is spent on fitting."""
-    if scale not in SCALES:
+    if (scale := scale or Context.scale) not in SCALES:
         raise UsageError(f"--scale cannot be {scale!r}; {nearest(scale, SCALES)}")
     if base_rate is not None and not 0 < base_rate < 1:
         raise UsageError(f"--base-rate is a share between 0 and 1, such as 0.02, not {base_rate:g}")
@@ -63,7 +63,9 @@ def _monotone(
     labelled: Labelled, recipes: Sequence[Recipe], increasing: Sequence[str], decreasing: Sequence[str]
 ) -> dict[str, int]:
     option, columns = "--increasing or --decreasing", labelled.data.columns
-    if len(labelled.data.classes) > 2 or not all(r.steps[-1].takes_monotone and PROJECT not in r.kinds for r in recipes):
+    if len(labelled.data.classes) > 2 or not all(
+        r.steps[-1].takes_monotone and PROJECT not in r.kinds for r in recipes
+    ):
         raise UsageError(f"{option} needs two classes, and xgboost or bo-xgboost on unprojected features")
     labelled.require_positive(option)
     signs: dict[str, int] = {}

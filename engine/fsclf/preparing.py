@@ -8,7 +8,7 @@ from fsclf.dataset import Dataset
 from fsclf.forms.composite import Transform
 from fsclf.forms.preparation import Encoding, Ranks, Scaling
 
-SCALES = ("robust", "rank", "standard")
+SCALES = ("rank", "standard")
 QUANTILE_ROWS = 20_000
 RANK_KNOTS = 33
 
@@ -21,16 +21,16 @@ class Prepared:
 
 
 def scaled(data: Dataset, scale: str | None) -> Prepared:
-    """Numeric features at mean 0 and variance 1, their tails tamed first as `scale` says. The rest is left alone."""
+    """Numeric features at mean 0 and variance 1, after ranking them if `scale` says so. The rest is left alone."""
     X, numeric = data.X, data.columns.levels == 0
     transforms: list[Transform] = []
     if scale and not data.derived:
-        if scale != "standard":
-            transforms.append(_squashing(X, numeric) if scale == "robust" else _ranking(X, numeric))
+        if scale == "rank":
+            transforms.append(_ranking(X, numeric))
             X = transforms[0].transform(X)
         mean, variance = moments(X)
         spread = np.where(numeric & (variance > (1e-12 * mean) ** 2), np.sqrt(variance), 1)
-        transforms.append(Scaling(mean * numeric, spread, np.zeros_like(numeric)))
+        transforms.append(Scaling(mean * numeric, spread))
         X = transforms[-1].transform(X)
     return Prepared(tuple(transforms), X, np.arange(X.shape[1]))
 
@@ -65,13 +65,6 @@ def moments(X: np.ndarray, weights: np.ndarray | None = None) -> tuple[np.ndarra
 def varies(X: np.ndarray) -> np.ndarray:
     """Which columns have at least two different known values."""
     return np.fmax.reduce(X) > np.fmin.reduce(X)
-
-
-def _squashing(X: np.ndarray, numeric: np.ndarray) -> Scaling:
-    least, low, lower, median, upper, high, most = quantiles(X, [0, 0.05, 0.25, 0.5, 0.75, 0.95, 1])
-    spreads = [upper - lower, high - low, most - least]  # a column that is mostly one value needs a wider view
-    spread = np.select([width > 1e-100 for width in spreads], spreads, 1)
-    return Scaling(median * numeric, np.where(numeric, spread, 1), numeric)
 
 
 def _ranking(X: np.ndarray, numeric: np.ndarray) -> Ranks:

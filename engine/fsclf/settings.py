@@ -22,7 +22,7 @@ class Context:
     """What the user chose for a whole run."""
 
     seed: int = 0
-    scale: str = "robust"
+    scale: str = "rank"
     feature_groups: dict[str, str] | None = None
     monotone: dict[str, int] = field(default_factory=dict)  # +1 where the positive class may only grow likelier
     cost: str = "balanced"

@@ -25,12 +25,12 @@ class Xgboost(Classifier):
 
     trees: int | None = setting(None, "how many; default: stop early on an inner fold", low=1)
     rate: float = setting(0.1, "the learning rate", low=1e-4, high=1)
-    depth: int = setting(5, "the greatest depth", low=1, high=30)
+    depth: int = setting(4, "the greatest depth", low=1, high=30)
     rows: float = setting(0.8, "the share of rows for each tree", low=1e-3, high=1)
     columns: float = setting(0.5, "the share of features for each tree", low=1e-6, high=1)
     leaf: float = setting(1.0, "the least weight in a leaf")
     ridge: float = setting(1.0, "the penalty on leaf values")
-    bins: int = setting(128, "the most bins for a numeric feature", low=2, high=65_536)
+    bins: int = setting(64, "the most bins for a numeric feature", low=2, high=65_536)
 
     takes_monotone = True
 
@@ -81,7 +81,11 @@ class Xgboost(Classifier):
 
         classes = len(data.classes)
         parameters = {
-            **({"objective": "binary:logistic"} if classes == 2 else {"objective": "multi:softprob", "num_class": classes}),
+            **(
+                {"objective": "binary:logistic"}
+                if classes == 2
+                else {"objective": "multi:softprob", "num_class": classes}
+            ),
             "eta": self.rate,
             "max_depth": self.depth,
             "subsample": self.rows,

@@ -18,6 +18,7 @@ from fsclf.settings import Context, setting
 from fsclf.splits import Fold, inner_folds, sample
 
 TUNING_ROWS = 50_000  # settings for a longer table are searched on a sample
+TUNING_BINS = 32
 SLOWER = 3  # the final boosters take this many times smaller steps
 
 
@@ -69,7 +70,7 @@ class _BinnedFolds:
         return _BinnedFolds, (self.data, self.folds, self.context)
 
     def run(self, settings: Settings, at: int) -> Result:
-        step, fold = Xgboost(**settings), self.folds[at]
+        step, fold = Xgboost(**settings, bins=TUNING_BINS), self.folds[at]
         if at not in self.binned:
             self.binned[at] = step.binned_fold(self.data, fold)
         booster, probabilities = step.stopped_early(*self.binned[at], self.data, self.context)

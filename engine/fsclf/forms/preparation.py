@@ -5,22 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
-SQUASH_LIMIT = 1.5
-
 
 @dataclass(frozen=True)
 class Scaling:
-    """`(x - centre) / spread`, bent smoothly to stay within the limit in the `squashed` columns."""
-
     centre: np.ndarray
     spread: np.ndarray
-    squashed: np.ndarray
 
     def transform(self, X: np.ndarray) -> np.ndarray:
-        Z = (X - self.centre) / self.spread
-        if self.squashed.any():
-            Z /= np.sqrt(1 + np.square(Z * (self.squashed / SQUASH_LIMIT)))
-        return Z
+        return (X - self.centre) / self.spread
 
 
 @dataclass(frozen=True)

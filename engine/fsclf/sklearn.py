@@ -1,0 +1,133 @@
+"""Any recipe as a scikit-learn classifier or selector, for `Pipeline`, `GridSearchCV` and the like."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d, validate_data
+
+from fsclf.costs import Decision
+from fsclf.fitting import Fitter
+from fsclf.options import set_up
+from fsclf.recipe import Recipe, parse
+from fsclf.selection.outcome import NoInformation
+from fsclf.tables import read
+from fsclf.tables.matching import Match
+
+_LABEL, _GROUP, _TIME = "(label)", "(group)", "(time)"
+
+
+class _Adapter(BaseEstimator):
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.target_tags.required = True
+        return tags
+
+    def _frame(self, X: Any, reset: bool) -> pd.DataFrame:
+        """DataFrames keep their text columns; anything else must be numbers."""
+        is_frame = isinstance(X, pd.DataFrame)
+        X = validate_data(self, X, reset=reset, skip_check_array=is_frame, ensure_all_finite=False)
+        return pd.DataFrame(X).set_axis(self._names(), axis=1).reset_index(drop=True)
+
+    def _names(self) -> list[str]:
+        return [
+            name.strip() for name in getattr(self, "feature_names_in_", [f"x{i}" for i in range(self.n_features_in_)])
+        ]
+
+    def _fitter(
+        self, recipe: Recipe, X: Any, y: Any, groups: Any, time: Any, **options: Any
+    ) -> tuple[Fitter, np.ndarray]:
+        """A fitter whose classes are positions in the sorted labels, and those labels."""
+        frame = self._frame(X, reset=True)
+        y = validate_data(self, y=y, reset=False)
+        check_consistent_length(frame, y)
+        check_classification_targets(y)
+        labels, codes = np.unique(y, return_inverse=True)
+        if len(labels) < 2:
+            raise ValueError("y has one class; at least two are needed")
+        if (positive := options.pop("positive", None)) is not None:
+            options["positive"] = f"#{labels.tolist().index(positive)}"
+        elif labels.tolist() in ([0, 1], [-1, 1], ["no", "yes"]):
+            options["positive"] = "#1"
+        extra = {_LABEL: [f"#{code}" for code in codes]}
+        for option, column, values in (("group_by", _GROUP, groups), ("time", _TIME, time)):
+            if values is not None:
+                extra[column], options[option] = column_or_1d(values), column
+        labelled, context = set_up([recipe], pd.concat([frame, pd.DataFrame(extra)], axis=1), target=_LABEL, **options)
+        return Fitter(labelled.data, context), labels
+
+
+class RecipeClassifier(ClassifierMixin, _Adapter):
+    """A recipe that ends in a classifier. `predict` gives the class of least expected cost."""
+
+    def __init__(
+        self,
+        recipe: str = "svm",
+        *,
+        cost: str | float = "balanced",
+        positive: Any = None,
+        base_rate: float | None = None,
+        scale: str | None = None,
+        feature_groups: str | None = None,
+        seed: int = 0,
+    ) -> None:
+        self.recipe = recipe
+        self.cost = cost
+        self.positive = positive
+        self.base_rate = base_rate
+        self.scale = scale
+        self.feature_groups = feature_groups
+        self.seed = seed
+
+    def fit(self, X: Any, y: Any, groups: Any = None, time: Any = None) -> Self:
+        """`groups` and `time` reach the recipe's inner folds."""
+        options = self.get_params()
+        recipe = parse(options.pop("recipe")).require_classifier()
+        fitter, self.classes_ = self._fitter(recipe, X, y, groups, time, **options)
+        self.chain_, self.columns_ = fitter.fit_in_fold(recipe.steps), fitter.data.columns
+        self.decision_ = Decision.of(recipe.steps[-1].cost or fitter.context.cost, fitter.data, self.base_rate)
+        self.order_ = np.array([int(name[1:]) for name in fitter.data.classes])
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        return self._probabilities(X)[:, np.argsort(self.order_)].astype(float)
+
+    def predict(self, X: Any) -> np.ndarray:
+        probabilities = self._probabilities(X)
+        return self.classes_[self.order_[self.decision_.decide(probabilities)]]
+
+    def _probabilities(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        table = read(self._frame(X, reset=False))
+        match = Match.of(table, self.columns_, table.roles, allow_missing=False)
+        features = np.vstack([values for values, _ in table.map(match.read)])
+        return self.decision_.probabilities(self.chain_.predict_proba(features))
+
+
+class RecipeSelector(SelectorMixin, _Adapter):
+    """A recipe of steps that keep columns. If no feature has information, it keeps none."""
+
+    def __init__(
+        self, recipe: str = "fcbf", *, scale: str | None = None, feature_groups: str | None = None, seed: int = 0
+    ) -> None:
+        self.recipe = recipe
+        self.scale = scale
+        self.feature_groups = feature_groups
+        self.seed = seed
+
+    def fit(self, X: Any, y: Any, groups: Any = None, time: Any = None) -> Self:
+        options = self.get_params()
+        recipe = parse(options.pop("recipe")).require_selection()
+        fitter, _ = self._fitter(recipe, X, y, groups, time, **options)
+        try:
+            self.support_ = np.isin(self._names(), fitter.stage(recipe.steps).data.columns.names)
+        except NoInformation:
+            self.support_ = np.zeros(self.n_features_in_, bool)
+        return self
+
+    def _get_support_mask(self) -> np.ndarray:
+        check_is_fitted(self)
+        return self.support_
