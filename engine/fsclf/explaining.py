@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from fsclf.chunks import in_chunks, slices
+from fsclf.chunks import in_chunks
 from fsclf.forms.boosted import Boosted
 from fsclf.forms.composite import Pipe
 from fsclf.forms.linear import Linear, Softmax, per_class
@@ -66,8 +66,10 @@ def _exact(model: Model, X: np.ndarray) -> np.ndarray | None:
         return None
     match model.chain.transforms:
         case [Boosted() as boosted]:
-            parts = np.concatenate([boosted.contributions(X[run]) for run in slices(len(X), X.shape[1])])
-        case [*scalings, Encoding() as encoding, Linear() as linear] if all(isinstance(s, Scaling | Ranks) for s in scalings):
+            parts = in_chunks(boosted.contributions, X, 1000)
+        case [*scalings, Encoding() as encoding, Linear() as linear] if all(
+            isinstance(s, Scaling | Ranks) for s in scalings
+        ):
             prepare = Pipe((*scalings, encoding)).transform
             terms = (prepare(X) - prepare(model.profile.typical[None]))[:, None] * linear.weights.T
             order = np.argsort(encoding.sources, kind="stable")

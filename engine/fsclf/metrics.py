@@ -76,10 +76,12 @@ def sweep(positive: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> tupl
     order = np.argsort(-scores)
     ends = np.flatnonzero(np.diff(scores[order], append=-np.inf))
     # Within a run of negatives the curves are straight, so only its end matters.
-    positives = np.diff(np.cumsum(positive[order])[ends], prepend=0, append=1) > 0
+    positives = np.append(np.diff(np.cumsum(positive[order])[ends], prepend=0) > 0, True)
     starts = np.append(0, ends[positives[:-1] | positives[1:]][:-1] + 1)
     ordered = weights[:, order]
-    flagged, hits = (np.add.reduceat(part, starts, axis=1, dtype=float) for part in (ordered, ordered * positive[order]))
+    flagged, hits = (
+        np.add.reduceat(part, starts, axis=1, dtype=float) for part in (ordered, ordered * positive[order])
+    )
     start = np.zeros((len(weights), 1))
     return np.hstack([start, hits]).cumsum(axis=1), np.hstack([start, flagged - hits]).cumsum(axis=1)
 

@@ -1,6 +1,7 @@
 """Learning how to scale, impute and encode features, from training rows only."""
 
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from fsclf.forms.preparation import Encoding, Ranks, Scaling
 SCALES = ("rank", "standard")
 QUANTILE_ROWS = 20_000
 RANK_KNOTS = 33
+RANK_REACH = 2_000  # values more extreme than one row in this many are all alike
 
 
 @dataclass(frozen=True)
@@ -68,8 +70,11 @@ def varies(X: np.ndarray) -> np.ndarray:
 
 
 def _ranking(X: np.ndarray, numeric: np.ndarray) -> Ranks:
-    shares = np.linspace(0, 1, RANK_KNOTS)
+    """Ranks as normal scores. Plain ranks would press the few extreme rows of a rare class in among the others."""
+    normal = NormalDist()
+    scores = np.linspace(-1, 1, RANK_KNOTS) * -normal.inv_cdf(0.5 / min(len(X), RANK_REACH))
+    shares = np.array([normal.cdf(score) for score in scores])
     knots = np.ascontiguousarray(quantiles(X[:, numeric], shares).T)
     first = np.maximum.accumulate(np.where(np.diff(knots, prepend=-np.inf) > 0, shares, 0), axis=1)
     last = np.minimum.accumulate(np.where(np.diff(knots, append=np.inf) > 0, shares, 1)[:, ::-1], axis=1)[:, ::-1]
-    return Ranks(np.flatnonzero(numeric), knots, (first + last) / 2)
+    return Ranks(np.flatnonzero(numeric), knots, np.interp((first + last) / 2, shares, scores))

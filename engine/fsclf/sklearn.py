@@ -41,8 +41,8 @@ class _Adapter(BaseEstimator):
         self, recipe: Recipe, X: Any, y: Any, groups: Any, time: Any, **options: Any
     ) -> tuple[Fitter, np.ndarray]:
         """A fitter whose classes are positions in the sorted labels, and those labels."""
+        y = validate_data(self, y=y)
         frame = self._frame(X, reset=True)
-        y = validate_data(self, y=y, reset=False)
         check_consistent_length(frame, y)
         check_classification_targets(y)
         labels, codes = np.unique(y, return_inverse=True)

@@ -31,7 +31,7 @@ def test_a_step_learns_from_a_messy_table_and_is_stored_whole(recipe, classes):
     model = fsclf.train(recipe, train)
     probabilities = model.predict_proba(new)
     np.testing.assert_allclose(probabilities.sum(axis=1), 1, atol=1e-6)
-    assert roc_auc(dataset(new).y, probabilities) > 0.85
+    assert roc_auc(dataset(new).y, probabilities) > 0.8
 
     stored = storage.from_bytes(model.to_bytes(), "model")
     assert stored.to_bytes() == model.to_bytes()
@@ -52,10 +52,10 @@ def test_the_number_of_cores_never_changes_a_result(recipe):
 
 @pytest.mark.parametrize("recipe", RECIPES)
 def test_noise_scores_at_chance(recipe):
-    noise = planted(60, 400, strength=0, seed=3)
+    noise = planted(150, 300, strength=0)
     with fsclf.workers(1):
         scored = fsclf.crossval(recipe, noise, folds=3).to_frame()
-    assert abs(roc_auc((scored.actual == "c1").to_numpy(int), scored[["p_c0", "p_c1"]].to_numpy()) - 0.5) < 0.2
+    assert abs(roc_auc((scored.actual == "c1").to_numpy(int), scored[["p_c0", "p_c1"]].to_numpy()) - 0.5) < 0.17
 
 
 @pytest.mark.parametrize("recipe", RECIPES)

@@ -17,6 +17,7 @@ MOST_TREES = 2_000
 PATIENCE = 2.0  # rounds without gain, times the learning rate
 MORE_ROWS_MORE_TREES = 1.1
 REFIT_ROWS = 50_000  # a longer table can spare its held-out rows
+CELLS_PER_THREAD = 200_000
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class Xgboost(Classifier):
         X, y = (data.X, data.y) if rows is None else (data.X.astype(np.float32)[rows], data.y[rows])
         types = ["c" if levels else "q" for levels in data.columns.levels]
         return xgboost.QuantileDMatrix(
-            X, y, ref=like, max_bin=self.bins, feature_types=types, enable_categorical=True, nthread=jobs()
+            X, y, ref=like, max_bin=self.bins, feature_types=types, enable_categorical=True, nthread=_threads(data.X)
         )
 
     def binned_fold(self, data: Dataset, fold: Fold) -> tuple[Any, Any]:
@@ -94,7 +95,7 @@ class Xgboost(Classifier):
             "lambda": self.ridge,
             "max_bin": self.bins,
             "seed": context.seed,
-            "nthread": jobs(),
+            "nthread": _threads(data.X),
             "verbosity": 0,
         }
         if context.monotone:
@@ -105,6 +106,11 @@ class Xgboost(Classifier):
 def as_chain(boosters: list[Any], data: Dataset, held_out: np.ndarray | None = None) -> Chain:
     notes = {"trees": sum(booster.num_boosted_rounds() for booster in boosters)}
     return Chain((Boosted.of(boosters),), _link(data), notes, held_out)
+
+
+def _threads(X: np.ndarray) -> int:
+    """On a small table threads mostly wait for each other, and on a busy machine they wait a hundred times longer."""
+    return min(jobs(), 1 + X.size // CELLS_PER_THREAD)
 
 
 def _link(data: Dataset) -> Softmax:

@@ -17,7 +17,7 @@ class Scaling:
 
 @dataclass(frozen=True)
 class Ranks:
-    """Each value's place, from 0 to 1, among the training quantiles of its column."""
+    """Each value's place among the training quantiles of its column."""
 
     columns: np.ndarray
     quantiles: np.ndarray  # a row per column

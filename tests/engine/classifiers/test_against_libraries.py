@@ -1,15 +1,18 @@
 """A stored model scores as the library that fitted it does."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import xgboost
+from scipy import stats
 from sklearn.decomposition import PCA, KernelPCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import CategoricalNB, GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
-from sklearn.preprocessing import QuantileTransformer, StandardScaler
+from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 import fsclf
@@ -19,7 +22,7 @@ from fsclf.classifiers.forest import RandomForest
 from fsclf.forms import trees
 from fsclf.forms.composite import Pipe
 from fsclf.metrics import roc_auc
-from fsclf.preparing import RANK_KNOTS, scaled
+from fsclf.preparing import scaled
 from made_up import dataset, messy, planted
 
 
@@ -123,7 +126,13 @@ def test_kda_parts_a_ring_from_its_centre():
     assert np.mean(fsclf.train("kda+knn", frame[:140]).predict(frame[140:]) == frame.label[140:]) > 0.9
 
 
-def test_ranks_are_scikit_learns():
+def test_ranks_are_normal_scores():
     data = dataset(planted(500))
-    expected = QuantileTransformer(n_quantiles=RANK_KNOTS).fit_transform(data.X)
-    np.testing.assert_allclose(scaled(data, "rank").X, StandardScaler().fit_transform(expected), atol=2e-2)
+    expected = stats.norm.ppf((stats.rankdata(data.X, axis=0) - 0.5) / 500)
+    assert np.abs(scaled(replace(data, X=np.exp(data.X)), "rank").X - expected).mean() < 0.03
+
+
+def test_the_default_scaling_still_sees_a_few_extreme_rows():
+    frame = planted(10_000, strength=0).assign(label=np.arange(10_000) < 40)
+    frame.loc[frame.label, "x0"] += 6
+    assert fsclf.evaluate(fsclf.crossval("logistic", frame)).results[0]["pr_auc"] > 0.8

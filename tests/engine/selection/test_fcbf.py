@@ -78,7 +78,7 @@ def test_the_report_names_what_displaced_a_feature():
 
 
 def test_without_information_selection_fails_and_folds_give_priors(caplog):
-    frame = planted(40, 3, strength=0)
+    frame = planted(40, 3, strength=0, seed=1)
     for run, recipe in ((fsclf.select, "fcbf"), (fsclf.train, "fcbf+nb")):
         with pytest.raises(fsclf.DataError, match="no feature tells anything"):
             run(recipe, frame)

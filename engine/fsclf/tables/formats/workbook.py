@@ -5,7 +5,7 @@ import zipfile
 import zlib
 from typing import IO
 
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from fsclf.errors import DataError, listing, nearest
 from fsclf.tables import limits
@@ -18,7 +18,7 @@ def read(file: IO[bytes], name: str, sheet: str | None, no_header: bool) -> Tabl
         _check_size(file, name)
         file.seek(0)
         book = CalamineWorkbook.from_filelike(file)
-        values = book.get_sheet_by_name(_choose_sheet(book, sheet, name)).to_python(skip_empty_area=False)
+        values = _choose_sheet(book, sheet, name).to_python(skip_empty_area=False)
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError) as error:
         raise DataError(f"{name} is not a readable xlsx workbook ({error}); unzip it or save it again") from None
     text = [[cell_text(value) for value in row] for row in values]
@@ -32,17 +32,16 @@ def cell_text(value: object) -> str:
     return repr(value).removesuffix(".0") if isinstance(value, float) else "" if value is None else str(value)
 
 
-def _choose_sheet(book: CalamineWorkbook, sheet: str | None, name: str) -> str:
-    if sheet is not None:
-        if named := [title for title in book.sheet_names if title.casefold() == sheet.casefold()]:
-            return named[0]
-        raise DataError(f"{name} has no sheet {sheet!r}; {nearest(sheet, book.sheet_names)}")
-    used = book.sheet_names
-    if len(used) > 1:
-        used = [title for title in used if book.get_sheet_by_name(title).end]
-    if len(used) != 1:
-        raise DataError(f"{name} has {len(used)} sheets with data ({listing(used)}); name one with --sheet")
-    return used[0]
+def _choose_sheet(book: CalamineWorkbook, wanted: str | None, name: str) -> CalamineSheet:
+    titles = [title for title in book.sheet_names if wanted is None or title.casefold() == wanted.casefold()]
+    if wanted is not None and not titles:
+        raise DataError(f"{name} has no sheet {wanted!r}; {nearest(wanted, book.sheet_names)}")
+    sheets = [sheet for title in titles if (sheet := book.get_sheet_by_name(title, load_merged_cells=False)).end]
+    if not sheets:
+        raise DataError(f"{name} is empty")
+    if len(sheets) > 1:
+        raise DataError(f"{name} has several sheets ({listing([s.name for s in sheets])}); name one with --sheet")
+    return sheets[0]
 
 
 def _check_size(file: IO[bytes], name: str) -> None:

@@ -1,0 +1,98 @@
+"""Real processes, as cron and a shell run them."""
+
+import os
+import pty
+import resource
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import fsclf
+from made_up import messy, planted
+
+FSCLF = str(Path(sys.executable).with_name("fsclf"))
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    planted(5000, seed=1).to_csv("new.csv", index=False)
+    fsclf.train("rf", planted()).save("model.joblib")
+    return tmp_path
+
+
+@pytest.mark.parametrize("recipe", ["fcbf+stacking:folds=2", "xgboost", "kpca+logistic"])
+def test_scoring_imports_no_learning_library(tmp_path, recipe):
+    fsclf.train(recipe, messy()).save(model := tmp_path / "model.joblib")
+    command = [sys.executable, "-X", "importtime", "-m", "fsclf_cli", "predict", model]
+    done = subprocess.run(command, input=messy(seed=1).to_csv(index=False), capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "numpy" in imported
+    assert not [name for name in imported if name.startswith(("sklearn.", "torch", "pandas.", "numba"))]
+
+
+def test_an_empty_environment_and_a_read_only_folder_will_do(folder):
+    folder.chmod(0o555)
+    done = subprocess.run(
+        [FSCLF, "predict", "model.joblib", "new.csv"], env={"LANG": "C"}, capture_output=True, stdin=subprocess.DEVNULL
+    )
+    assert (done.returncode, done.stderr, done.stdout.count(b"\n")) == (0, b"", 5001)
+    assert sorted(os.listdir()) == ["model.joblib", "new.csv"]
+
+
+def test_a_closed_pipe_ends_quietly(folder):
+    done = subprocess.run(f"{FSCLF} select spca new.csv | head -c 2", shell=True, capture_output=True)
+    assert (done.stdout, done.stderr) == (b"x0", b"")
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_run_is_quiet_and_leaves_the_earlier_file(folder, number):
+    earlier = Path("model.joblib").read_bytes()
+    command = [FSCLF, "train", "nb", "-o", "model.joblib"]
+    with subprocess.Popen(
+        command,
+        stdin=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as run:
+        run.stdin.write(Path("new.csv").read_bytes())  # more than a pipe holds, so it is reading by now
+        run.send_signal(number)
+        assert run.communicate()[1].strip() == b""
+    assert run.returncode == 128 + number
+    assert (Path("model.joblib").read_bytes(), sorted(os.listdir())) == (earlier, ["model.joblib", "new.csv"])
+
+
+def test_a_full_disk_leaves_the_earlier_file(folder):
+    Path("out.csv").write_text("earlier")
+    command = [FSCLF, "select", "spca", "new.csv", "-o", "out.csv"]
+    done = subprocess.run(
+        command, capture_output=True, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
+    )
+    assert (done.returncode, done.stderr) == (1, b"fsclf: error: out.csv: File too large\n")
+    assert Path("out.csv").read_text() == "earlier"
+
+
+def at_a_terminal(line, **variables):
+    ours, theirs = pty.openpty()
+    with subprocess.Popen(line, shell=True, stdout=theirs, stderr=theirs, env={"TERM": "xterm", **variables}):
+        os.close(theirs)
+        shown = b""
+        with open(ours, "rb", buffering=0) as screen, pytest.raises(OSError):
+            while True:
+                shown += screen.read(4096)
+    return shown.decode()
+
+
+def test_a_terminal_gets_summaries_progress_and_curves_but_never_a_model(folder):
+    shown = at_a_terminal(f"{FSCLF} crossval nb new.csv | {FSCLF} evaluate")
+    assert all(part in shown for part in ("5,000 rows, 6 features", "folds", "⣿", "\x1b[1m"))
+    assert "\x1b" not in at_a_terminal(f"{FSCLF} crossval nb new.csv -q | {FSCLF} evaluate", NO_COLOR="1")
+    assert "pass -o" in at_a_terminal(f"{FSCLF} train nb new.csv")
+
+
+def test_the_shell_can_complete_a_command():
+    asking = {"_FSCLF_COMPLETE": "complete_bash", "COMP_WORDS": "fsclf cro", "COMP_CWORD": "1"}
+    assert subprocess.run([FSCLF], env=asking, capture_output=True).stdout.split() == [b"crossval"]
