@@ -31,7 +31,8 @@ PAGE = """<!doctype html>
   <figure>
     {% if picture %}<img src="data:image/jpeg;base64,{{ picture }}" alt="{{ item }}">
     {% else %}<div class="absent">no picture</div>
-    {% endif %}<figcaption><small>{{ hit.rank }} · score {{ "%.3f" % hit.score }}</small>{{ item }}</figcaption>
+    {% endif %}<figcaption><small>{{ hit.rank }} · score {{ "%.3f" % hit.score }}</small>
+      {{- item | replace("/", "/<wbr>" | safe) }}</figcaption>
   </figure>
 {%- endfor %}
 </main>

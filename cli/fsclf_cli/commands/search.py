@@ -1,6 +1,5 @@
 import os
 import sys
-from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -54,14 +53,14 @@ def run(
     if queries is not None:
         if text or image or without or paths or null or html or among != "images":
             raise UsageError("--queries does not go with --text, --image, --not, --in, --paths, -0 or --html")
-        from fsclf.retrieval import rankings
+        from fsclf.retrieval.metrics import DEPTH
 
-        depth = rankings.DEPTH if top is None else top
+        depth = DEPTH if top is None else top
         found = fsclf.search_table(
             streams.source(queries), index, top=depth, images=images, split=split, device=device, **options
         )
         with streams.destination(output) as file:
-            results.write(file, rankings.COLUMNS, chain.from_iterable(ranking.rows() for ranking in found), output)
+            found.write(file, output)
         return
 
     if split or images:

@@ -116,6 +116,7 @@ def _split_name(text: str) -> str:
 
 def _table(source: PathLike | IO[bytes], paired: bool, reading: dict[str, Any]) -> Iterable[tuple[str, ...]]:
     from fsclf import tables
+    from fsclf.tables.numbers import MISSING
 
     table = tables.read(source, **reading)
     columns = {role: table.find(role) for role in ("image", "caption", "label", "split")}
@@ -123,8 +124,14 @@ def _table(source: PathLike | IO[bytes], paired: bool, reading: dict[str, Any]) 
         table.require(role, "image-text search")
     cells = table.text([name for name in columns.values() if name])
     places = [f"{table.row_word} {line}" for line in table.lines()]
+    images, texts, *roles = (
+        cells[name].fill_null("").to_pylist() if name else [""] * len(places) for name in columns.values()
+    )
     return zip(
-        places, *(cells[name].fill_null("").to_pylist() if name else [""] * len(places) for name in columns.values())
+        places,
+        images,
+        texts,
+        *(["" if cell.strip().casefold() in MISSING else cell for cell in role] for role in roles),
     )
 
 

@@ -222,6 +222,9 @@ class _Update:
             if item.source in found.tables:
                 if key not in found.tables[item.source]:
                     gone.append(item)
+            elif item.kind == CAPTION:
+                if prune and item.pair and _is_missing(item.pair):
+                    gone.append(item)
             elif item.is_file and (certain or listed) and _is_missing(item.name):
                 (gone if certain or mounted[item.source] else doubtful).append(item)
         if doubtful:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -15,6 +15,11 @@ from fsclf.retrieval.layers import Reader
 from fsclf.retrieval.pretrained import Pretrained
 
 Layers: TypeAlias = tuple[Callable[[Any], np.ndarray], ...]
+
+
+class Sides(NamedTuple):
+    image: Layers
+    text: Layers
 
 
 @dataclass(frozen=True)

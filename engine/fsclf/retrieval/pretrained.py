@@ -18,6 +18,7 @@ from fsclf.retrieval import photos
 PREPARATION = 1  # raise it when `preparing` writes something else, so that caches are filled again
 FAST_SIDE = 0.79  # 176 of 224 pixels; much below that, SigLIP collapses
 GPU_BATCH = 64
+ONE_QUERY = "one query"  # as a device: the CPU, set up for a quick start. Waking a GPU takes longer than a query.
 
 Tower: TypeAlias = Callable[[np.ndarray], np.ndarray]
 
@@ -35,7 +36,7 @@ def full_name(encoder: str) -> str:
 
 def choose_device(device: str) -> str:
     """`cpu`, or the PyTorch device to use. PyTorch is slow to import, so it is asked only if there may be a GPU."""
-    if device == "cpu" or (device == "auto" and not shutil.which("nvidia-smi")):
+    if device in ("cpu", ONE_QUERY) or (device == "auto" and not shutil.which("nvidia-smi")):
         return "cpu"
     require_extra("search", "torch")
     import torch
@@ -50,13 +51,19 @@ def choose_device(device: str) -> str:
 
 
 class Runtime:
-    """An ONNX graph on one thread. Several inputs at once, each on its own thread, use the cores best."""
+    """An ONNX graph on one thread. Several inputs at once, each on its own thread, use the cores best.
 
-    def __init__(self, path: Path) -> None:
+    For a `brief` use, it skips the preparation that takes longer than a few runs save.
+    """
+
+    def __init__(self, path: Path, brief: bool = False) -> None:
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = 1, 3
+        if brief:
+            options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+            options.add_session_config_entry("session.disable_prepacking", "1")
         self.session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
 
     def __call__(self, inputs: np.ndarray) -> np.ndarray:
@@ -154,11 +161,11 @@ class Pretrained:
     def _tower(self, kind: str) -> Tower:
         with self._loading:
             if kind not in self._towers:
-                checkpoint = self.manifest["checkpoint"]
-                on_cpu = self.device == "cpu"
-                self._towers[kind] = (
-                    Runtime(self.folder / f"{kind}.onnx") if on_cpu else self._in_torch(checkpoint, kind)
-                )
+                checkpoint = self.manifest["checkpoint"]  # reading it also checks the weights
+                if self.device == "cpu":
+                    self._towers[kind] = Runtime(self.folder / f"{kind}.onnx", self.wanted_device == ONE_QUERY)
+                else:
+                    self._towers[kind] = self._in_torch(checkpoint, kind)
             return self._towers[kind]
 
     def _in_torch(self, checkpoint: str, kind: str) -> Tower:

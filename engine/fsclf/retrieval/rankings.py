@@ -7,9 +7,9 @@ from typing import IO, Any
 import numpy as np
 
 from fsclf.errors import DataError
-from fsclf.files import PathLike
+from fsclf.files import PathLike, replacing
 from fsclf.progress import log
-from fsclf.retrieval import captions, photos
+from fsclf.retrieval import captions, photos, results
 from fsclf.retrieval.encoding import CAPTION, IMAGE
 from fsclf.retrieval.metrics import DEPTH, IMAGE_TO_TEXT, TEXT_TO_IMAGE, rank
 from fsclf.retrieval.searching import Queries
@@ -36,6 +36,17 @@ class Ranking:
                 yield place, score, item, self.direction, query_id, item_id, query, len(self.gallery)
 
 
+class Rankings(list[Ranking]):
+    """The directions that were searched."""
+
+    def write(self, file: IO[bytes], name: PathLike | None = None) -> None:
+        results.write(file, COLUMNS, (row for ranking in self for row in ranking.rows()), name)
+
+    def save(self, path: PathLike) -> None:
+        with replacing(path) as file:
+            self.write(file, path)
+
+
 def search_table(
     queries: PathLike | IO[bytes],
     index: PathLike | None = None,
@@ -45,7 +56,7 @@ def search_table(
     split: str | None = None,
     device: str = "auto",
     **reading: Any,
-) -> list[Ranking]:
+) -> Rankings:
     """Rank the index's images for each caption of a table, and its captions for each image. Always exact."""
     table = captions.read(queries, paired=False, **reading).located(images)
     chosen = table.only(split).require_images()
@@ -53,7 +64,7 @@ def search_table(
     ids |= {Item(CAPTION, *identity).key: row.row for identity, row in table.identities().items()}
     texts = [(row.row, row.text) for row in chosen.rows if row.text]
     files = [(row.row, row.image) for row in chosen.first_of_each_image()]
-    rankings = []
+    rankings = Rankings()
     with opened(index_path(index)) as store:
         asking = Queries(store, device)
         if (matcher := asking.space.matcher) and (seen := matcher.count_seen(photos.digest(file) for _, file in files)):

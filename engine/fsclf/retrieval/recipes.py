@@ -22,7 +22,7 @@ class Cae:
 
     width: int = setting(256, "units in each layer", low=2, high=4096)
     epochs: int = setting(40, "passes over the captions at most; it stops early", low=1)
-    correlation: float = setting(1.0, "multiplies the paper's three correlation weights")
+    correlation: float = setting(0.05, "multiplies the paper's three correlation weights")
     cross: float = setting(1.0, "weight of rebuilding both views from one")
     contrastive: float = setting(1.0, "weight of the contrastive term, which the paper lacks")
     labels: float = setting(1.0, "weight of the label head")

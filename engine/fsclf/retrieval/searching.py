@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -22,6 +23,7 @@ from fsclf.retrieval.encoding import (
     text_digest,
     unit,
 )
+from fsclf.retrieval.pretrained import ONE_QUERY
 from fsclf.retrieval.space import Space
 from fsclf.retrieval.store import Store, from_here, index_path, opened
 
@@ -30,6 +32,8 @@ Terms: TypeAlias = PathLike | Iterable[PathLike]
 KINDS = {"images": IMAGE, "captions": CAPTION}
 NOT_WEIGHT = 0.5
 WEIGHTED = re.compile(r"(?s)(\d{0,6}\.?\d{1,6}):(?!\d\d?\b)(.*)")  # 2:sunset, but not 16:9 or 10:30
+
+_open = lru_cache(maxsize=1)(Space.open)  # a program that searches again and again loads the encoder once
 
 
 class Hit(NamedTuple):
@@ -62,7 +66,7 @@ def search(
         terms.append((IMAGE if term.lower().endswith(photos.SUFFIXES) else CAPTION, -weight, term))
 
     with opened(index_path(index)) as store:
-        queries = Queries(store, "cpu")  # waking a GPU takes longer than one query
+        queries = Queries(store, ONE_QUERY)
         for kind, _, term in terms:
             if kind == CAPTION and not queries.encoder.understands(term):
                 raise DataError(f"the encoder knows none of the words in {term!r}; try other words")
@@ -96,7 +100,7 @@ class Queries:
         self.store = store
         with store.transaction():
             self.space: Space = store.required_space()
-        self.encoder: Encoder = self.space.open(device)
+        self.encoder: Encoder = _open(self.space, device)
 
     def require_same_space(self) -> None:
         if not self.store.required_space().holds(self.space.label, self.space.weights):

@@ -27,9 +27,10 @@ def test_the_three_forms_read_alike(name, encoding, newline):
 
 
 def test_labels_and_splits_ignore_case_and_spaces():
-    Path("c.csv").write_text("image,caption,label,split\na.jpg,x,Dog | cat, Validation\nb.jpg,y,,train\n")
+    Path("c.csv").write_text("image,caption,label,split\na.jpg,x,Dog | cat, Validation\nb.jpg,y,NA,train\n")
     [row] = captions.read("c.csv").only("val").rows
     assert row.labels == ("cat", "dog")
+    assert captions.read("c.csv").rows[1].labels == ()
     with pytest.raises(DataError, match="no split 'trian'; did you mean 'train'"):
         captions.read("c.csv").only("trian")
 
