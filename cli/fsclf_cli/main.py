@@ -1,12 +1,14 @@
-"""The entry point: assembles the commands, and turns every expected failure into a line and an exit status."""
+"""The entry point: finds the command, and turns every expected failure into a line and an exit status."""
 
+import gc
 import signal
 import sys
 from importlib import import_module
 
-import typer
+import click
 
-from fsclf import FsclfError, __version__
+from fsclf import FsclfError, UsageError, __version__
+from fsclf.errors import nearest
 from fsclf_cli import process, terminal
 
 COMMANDS = (
@@ -14,34 +16,34 @@ COMMANDS = (
 )  # fmt: skip
 
 
-def overview(version: bool = typer.Option(False, "--version", help="Show the version and exit.")) -> None:
-    """fsclf select fcbf train.csv | fsclf train stacking | fsclf predict - test.csv | fsclf evaluate
+class _Commands(click.Group):
+    """Imports only the command that is asked for."""
+
+    def list_commands(self, context: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, context: click.Context, name: str) -> click.Command | None:
+        if name not in COMMANDS:
+            raise UsageError(f"unknown command {name!r}; {nearest(name, COMMANDS)}")
+        return import_module(f"fsclf_cli.commands.{name}").run
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 116})
+@click.version_option(__version__, message="fsclf %(version)s")
+def fsclf() -> None:
+    """\b
+    fsclf select fcbf train.csv | fsclf train stacking | fsclf predict - test.csv | fsclf evaluate
 
     From a table or a photo folder to a model that can be trusted, one small command at a time.
+
+    \b
+    To complete commands in bash (or zsh, fish): eval "$(_FSCLF_COMPLETE=bash_source fsclf)"
     """
-    if version:
-        print(f"fsclf {__version__}")
-        raise typer.Exit
-
-
-def application(*names: str) -> typer.Typer:
-    """The parser, holding only the named commands if any are given."""
-    app = typer.Typer(
-        no_args_is_help=True,
-        rich_markup_mode=None,
-        pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-    )
-    app.callback(invoke_without_command=True)(overview)
-    for name in names or COMMANDS:
-        run = import_module(f"fsclf_cli.commands.{name}").run
-        app.command(name, short_help=run.__doc__.split("\n\n")[1].strip().partition("\n")[0])(run)
-    return app
 
 
 def run(arguments: list[str]) -> None:
     try:
-        application(*(name for name in arguments[:1] if name in COMMANDS))(arguments, prog_name="fsclf")
+        fsclf(arguments, prog_name="fsclf")
     except FsclfError as error:
         terminal.fail(str(error), error.status)
     except OSError as error:
@@ -52,5 +54,10 @@ def run(arguments: list[str]) -> None:
 
 def main() -> None:
     process.share_the_machine()
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # unwinds, so no draft is left behind
-    run(sys.argv[1:])
+    for number in (signal.SIGINT, signal.SIGTERM):  # end quietly, but unwind, so that no draft is left behind
+        signal.signal(number, lambda number, _: sys.exit(128 + number))
+    gc.set_threshold(100_000)  # importing makes many objects and no garbage
+    try:
+        run(sys.argv[1:])
+    finally:
+        gc.freeze()  # nor is there any need to sweep them up on the way out

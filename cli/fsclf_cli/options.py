@@ -1,109 +1,115 @@
-"""The arguments and options that commands share, each declared once.
-
-A group is a function that has only a signature. `command(reading, roles)` adds the groups' options to a command,
-which receives those that were given as `**options`, under the names that the library takes.
-"""
+"""The arguments and options that commands share, each declared once, and the conduct that all commands have."""
 
 import inspect
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any
 
-from typer import Argument, Option
+import click
+from click import IntRange, argument, option
 
 from fsclf.parallel import workers
 from fsclf_cli import process, terminal
 
-Data = Annotated[str, Argument(metavar="[DATA]", help="A table; - is standard input.")]
-ModelFile = Annotated[str, Argument(metavar="MODEL", help="A model file; - is standard input.")]
-Output = Annotated[Path | None, Option("-o", "--output", metavar="FILE", help="Write here, not to standard output.")]
-Seed = Annotated[int, Option(min=0, max=2**31 - 1, metavar="N", help="The same seed gives the same result.")]
-Plain = Annotated[bool, Option("--plain", help="Leave out the _fsclf column that carries the roles.")]
-Format = Annotated[Literal["table", "csv", "json"], Option(help="csv and json are stable.")]
-Gap = Annotated[int, Option(min=0, metavar="N", help="With --time, periods left out before those tested.")]
-Positive = Annotated[str | None, Option(metavar="LABEL", help="The class of interest. Default: the rarer.")]
-GroupBy = Annotated[str | None, Option(metavar="COL", help="Rows that stay together (a patient, a firm), or none.")]
-AllowMissing = Annotated[bool, Option("--allow-missing", help="Impute the columns that the table lacks.")]
-AllowBias = Annotated[
-    bool, Option("--allow-selection-bias", help="Accept a table whose features were selected on all of its rows.")
-]
+FILE: Any = {"type": click.Path(path_type=Path, readable=False), "metavar": "FILE"}
+INPUT = click.Path(allow_dash=True, readable=False)
 
 
-def reading(
-    encoding: Annotated[str | None, Option(metavar="NAME", help="Text encoding, if not UTF-8.")] = None,
-    delimiter: Annotated[str | None, Option(metavar="CHAR", help="Separator (or tab, space), if misjudged.")] = None,
-    decimal: Annotated[str | None, Option(metavar="MARK", help="Decimal mark, . or , where ambiguous.")] = None,
-    na: Annotated[list[str] | None, Option(metavar="VALUE", help="A further code for a missing value.")] = None,
-    no_header: Annotated[bool, Option("--no-header", help="Name the columns V1, V2 and so on.")] = False,
-    sheet: Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")] = None,
-    transpose: Annotated[bool, Option("--transpose", help="Rows are features and columns are samples.")] = False,
-    labels: Annotated[Path | None, Option(metavar="FILE", help="A table of labels by id, or a CLS file.")] = None,
-) -> None: ...
+def count(least: int = 0) -> Any:
+    return {"type": IntRange(least, 2**31 - 1), "metavar": "N", "cls": _Unadorned}
 
 
-def carrying(
-    target: Annotated[str | None, Option(metavar="COL", help="The label. Default: class, label or target.")] = None,
-    keep: Annotated[list[str] | None, Option(metavar="COL", help="Carry to the output; not a feature.")] = None,
-    group_by: GroupBy = None,
-    time: Annotated[str | None, Option(metavar="COL", help="The period. Only earlier ones train.")] = None,
-) -> None: ...
+class _Unadorned(click.Option):
+    """Leaves the range of a count out of its help."""
+
+    def get_help_extra(self, context: click.Context) -> Any:
+        return {}
 
 
-def roles(
-    positive: Positive = None,
-    categorical: Annotated[list[str] | None, Option(metavar="COL", help="A feature whose numbers are codes.")] = None,
-) -> None: ...
+data = argument("data", type=INPUT, default="-")
+model = argument("model", type=INPUT)
+output = option("-o", "--output", **FILE, help="Write here, not to standard output.")
+seed = option("--seed", **count(), help="The same seed gives the same result. Default: 0.")
+plain = option("--plain", is_flag=True, help="Leave out the _fsclf column that carries the roles.")
+format = option(
+    "--format", type=click.Choice(["table", "csv", "json"]), default="table", help="csv and json are stable."
+)
+gap = option("--gap", **count(), help="With --time, periods left out before those tested.")
+positive = option("--positive", metavar="LABEL", help="The class of interest. Default: the rarer.")
+group_by = option("--group-by", metavar="COL", help="Rows that stay together (a patient, a firm), or none.")
+allow_missing = option("--allow-missing", is_flag=True, help="Impute the columns that the table lacks.")
+allow_bias = option("--allow-selection-bias", is_flag=True, help="Accept features that were selected on all rows.")
+scheduler = option("--scheduler", metavar="ADDRESS", help="Run folds and trials on this Dask cluster.")
+index = option("--index", **FILE, help="The index. Default: $FSCLF_INDEX, or ./fsclf.index.")
+images = option("--images", **FILE | {"metavar": "DIR"}, help="Where a captions table's images are.")
+split = option("--split", metavar="NAME", help="Take one split of a captions table.")
+device = option("--device", metavar="NAME", help="For images: auto (default), cpu, or a PyTorch device such as cuda.")
+
+READING = (
+    option("--encoding", metavar="NAME", help="The text encoding, if not UTF-8."),
+    option("--delimiter", metavar="CHAR", help="The separator (or tab, space), if it is misjudged."),
+    option("--decimal", metavar="MARK", help="The decimal mark, . or , where the file leaves it open."),
+    option("--na", metavar="VALUE", multiple=True, help="A further code for a missing value."),
+    option("--no-header", is_flag=True, help="Name the columns V1, V2 and so on."),
+    option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+    option("--transpose", is_flag=True, help="Rows are features and columns are samples."),
+    option("--labels", **FILE, help="A table of labels by id, or a CLS file."),
+)
+CARRYING = (
+    option("--target", metavar="COL", help="The label. Default: the column named class, label or target."),
+    option("--keep", metavar="COL", multiple=True, help="Carry this to the output; it is not a feature."),
+    group_by,
+    option("--time", metavar="COL", help="The period. Only earlier ones train."),
+)
+ROLES = (
+    *CARRYING,
+    positive,
+    option("--categorical", metavar="COL", multiple=True, help="A feature whose numbers are codes."),
+)
+FITTING = (
+    option("--scale", metavar="HOW", help="rank (default), or standard for z-scores."),
+    option("--feature-groups", **FILE, help="A table of feature,group."),
+    seed,
+)
+DECIDING = (
+    option("--cost", metavar="RULE", help="balanced (default), equal, a miss-to-alarm ratio, or a matrix file."),
+    option("--base-rate", type=float, metavar="RATE", help="The positive class's share of the population."),
+    option("--increasing", metavar="COL", multiple=True, help="For XGBoost: risk never falls as this rises."),
+    option("--decreasing", metavar="COL", multiple=True, help="For XGBoost: risk never rises as this rises."),
+)
+_CONDUCT = (
+    option("-j", "--jobs", **count(1), help="Cores to use. Default: all."),
+    option("-v", "--verbose", is_flag=True, help="Show summaries even without a terminal."),
+    option("-q", "--quiet", is_flag=True, help="Show errors only."),
+)
 
 
-def fitting(
-    scale: Annotated[str | None, Option(metavar="HOW", help="rank (default), or standard for z-scores.")] = None,
-    feature_groups: Annotated[Path | None, Option(metavar="FILE", help="A table of feature,group.")] = None,
-    seed: Seed = 0,
-) -> None: ...
+def command(*parameters: Any) -> Callable[[Callable[..., None]], click.Command]:
+    """Make a command of a function whose docstring is an example, a summary and any more help.
 
+    The function gets the parameters that it names, and as `**options` any others that the user gave, so that their
+    defaults are the library's own.
+    """
 
-def deciding(
-    cost: Annotated[
-        str | None, Option(metavar="RULE", help="balanced (default), equal, a miss-to-alarm ratio, or a matrix file.")
-    ] = None,
-    base_rate: Annotated[
-        float | None, Option(metavar="RATE", help="The positive class's share of the population.")
-    ] = None,
-    increasing: Annotated[list[str] | None, Option(metavar="COL", help="XGBoost: risk never falls with it.")] = None,
-    decreasing: Annotated[list[str] | None, Option(metavar="COL", help="XGBoost: risk never rises with it.")] = None,
-) -> None: ...
+    def decorate(run: Callable[..., None]) -> click.Command:
+        named = inspect.signature(run).parameters
 
-
-def cluster(
-    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
-) -> None: ...
-
-
-def _conduct(
-    jobs: Annotated[int | None, Option("-j", "--jobs", min=1, metavar="N", help="Cores to use. Default: all.")] = None,
-    verbose: Annotated[bool, Option("-v", "--verbose", help="Show summaries even without a terminal.")] = False,
-    quiet: Annotated[bool, Option("-q", "--quiet", help="Show errors only.")] = False,
-) -> None: ...
-
-
-def command(*groups: Callable[..., None]) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Give a command the options of `groups`, and the conduct that all commands have."""
-    shared = {name: p for group in (*groups, _conduct) for name, p in inspect.signature(group).parameters.items()}
-
-    def decorate(run: Callable[..., None]) -> Callable[..., None]:
         @wraps(run)
-        def conducted(jobs: int | None, verbose: bool, quiet: bool, **arguments: Any) -> None:
+        def conducted(jobs: int | None, verbose: bool, quiet: bool, scheduler: str | None = None, **given: Any) -> None:
             terminal.listen(verbose, quiet)
             if jobs:
                 process.cap_threads(jobs)
-            with workers(jobs, arguments.pop("scheduler", None)):
-                run(**{k: v for k, v in arguments.items() if k not in shared or v != shared[k].default})
+            with workers(jobs, scheduler):
+                run(**{name: value for name, value in given.items() if name in named or _was_given(value)})
 
-        own = [p for p in inspect.signature(run).parameters.values() if p.kind != p.VAR_KEYWORD]
-        parameters = [*own, *shared.values()]
-        conducted.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        conducted.__annotations__ = {p.name: p.annotation for p in parameters}
-        return conducted
+        for declare in reversed((*parameters, *_CONDUCT)):
+            declare(conducted)
+        example, more = (inspect.getdoc(run) or "").split("\n\n", 1)
+        return click.command(help=f"\b\n{example}\n\n{more}", short_help=more.partition("\n")[0])(conducted)
 
     return decorate
+
+
+def _was_given(value: object) -> bool:
+    return value is not None and value is not False and value != ()

@@ -4,7 +4,6 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.abc import MetaPathFinder
 
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
@@ -22,6 +21,7 @@ def cap_threads(jobs: int) -> None:
 
 def start_arrow() -> None:
     """Import pyarrow such that it never loads pandas just to ask whether an array is a Series."""
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # work on tables is spread over the cores in larger pieces
     with _hidden("pandas"):
         import pyarrow
 
@@ -36,8 +36,8 @@ def start_xgboost() -> None:
 
 @contextmanager
 def _hidden(*packages: str) -> Iterator[None]:
-    class Refusal(MetaPathFinder):
-        def find_spec(self, name: str, *_: object, **__: object) -> None:
+    class Refusal:
+        def find_spec(self, name: str, path: object, target: object = None) -> None:
             if name in packages:
                 raise ModuleNotFoundError(name=name)
 

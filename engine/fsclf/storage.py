@@ -50,6 +50,7 @@ KINDS = {
     "vocabulary": "retrieval.layers.Vocabulary",
     "reader": "retrieval.layers.Reader",
     "view": "retrieval.layers.View",
+    "discount": "retrieval.layers.Discount",
 }
 
 _KIND_OF = {f"fsclf.{home}": kind for kind, home in KINDS.items()}

@@ -1,31 +1,32 @@
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Argument, Option
+from click import argument, option
 
+from fsclf_cli import options as shared
 from fsclf_cli import process, streams, terminal
-from fsclf_cli.options import AllowBias, Data, Gap, Output, Plain, cluster, carrying, command, deciding, fitting, reading, roles
+from fsclf_cli.options import FILE, command, count
 
 
-def folding(
-    folds: Annotated[int, Option(min=2, metavar="N", help="Folds, or under --time the last periods tested.")] = 5,
-    repeats: Annotated[int, Option(min=1, metavar="N", help="Times to draw the folds afresh.")] = 1,
-    gap: Gap = 0,
-    permutations: Annotated[int, Option(min=0, metavar="N", help="Test against N shufflings of the labels.")] = 0,
-    metric: Annotated[str, Option(metavar="NAME", help="What the permutation test compares.")] = "balanced_accuracy",
-    plain: Plain = False,
-    allow_selection_bias: AllowBias = False,
-) -> None: ...
-
-
-@command(folding, deciding, fitting, carrying, roles, reading, cluster)
-def run(
-    recipes: Annotated[str, Argument(metavar="RECIPE[,RECIPE...]", help="The contenders, joined by commas.")],
-    data: Data = "-",
-    output: Output = None,
-    stability: Annotated[Path | None, Option(metavar="FILE", help="Write how often each feature is chosen.")] = None,
-    **options: Any,
-) -> None:
+@command(
+    argument("recipes", metavar="RECIPE[,RECIPE...]"),
+    shared.data,
+    shared.output,
+    option("--folds", **count(2), help="Folds or, with --time, how many last periods are tested. Default: 5."),
+    option("--repeats", **count(1), help="Times to draw the folds afresh. Default: 1."),
+    shared.gap,
+    option("--stability", **FILE, help="Write how often each feature is chosen."),
+    option("--permutations", **count(), help="Test each recipe against N shufflings of the labels."),
+    option("--metric", metavar="NAME", help="What that test compares. Default: balanced_accuracy."),
+    shared.plain,
+    shared.allow_bias,
+    *shared.DECIDING,
+    *shared.FITTING,
+    *shared.ROLES,
+    *shared.READING,
+    shared.scheduler,
+)
+def run(recipes: str, data: str, output: Path | None, stability: Path | None, **options: Any) -> None:
     """fsclf crossval fcbf+stacking,svm:kernel=linear genes.csv --repeats 3 | fsclf evaluate
 
     Write out-of-fold predictions of one or more recipes.

@@ -1,37 +1,39 @@
 import json
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Argument, Option
+from click import argument, option
 
 from fsclf import UsageError
+from fsclf_cli import options as shared
 from fsclf_cli import streams
-from fsclf_cli.options import Format, GroupBy, Output, Positive, Seed, command, reading
+from fsclf_cli.options import FILE, INPUT, command
 
 
-def judging(
-    metric: Annotated[str, Option(metavar="NAME", help="What contenders are ranked by.")] = "balanced_accuracy",
-    by: Annotated[str | None, Option(metavar="COL", help="Treat each value of this column as a data set.")] = None,
-    positive: Positive = None,
-    group_by: GroupBy = None,
-    seed: Seed = 0,
-) -> None: ...
-
-
-@command(judging, reading)
+@command(
+    argument("predictions", type=INPUT, nargs=-1),
+    shared.format,
+    shared.output,
+    option("--metric", metavar="NAME", help="What contenders are ranked and tested by. Default: balanced_accuracy."),
+    option("--by", metavar="COL", help="Treat each value of this column as a data set."),
+    option("--require", metavar="METRIC=LIMIT", multiple=True, help="Exit with status 3 unless every result meets it."),
+    option("--plot", **FILE, help="Draw the curves, as PNG or SVG."),
+    option("--html", **FILE, help="Write a validation report as one page."),
+    option("--truth", **FILE, help="Judge search results against these captions."),
+    shared.positive,
+    shared.group_by,
+    shared.seed,
+    *shared.READING,
+)
 def run(
-    predictions: Annotated[
-        list[str] | None, Argument(metavar="[PREDICTIONS]...", help="A file per data set. Default: standard input.")
-    ] = None,
-    format: Format = "table",
-    output: Output = None,
-    require: Annotated[
-        list[str] | None, Option(metavar="METRIC=LIMIT", help="Exit with status 3 unless every result meets this.")
-    ] = None,
-    plot: Annotated[Path | None, Option(metavar="FILE", help="Draw the curves, as PNG or SVG.")] = None,
-    html: Annotated[Path | None, Option(metavar="FILE", help="Write a validation report as one page.")] = None,
-    truth: Annotated[Path | None, Option(metavar="FILE", help="Judge search results against these captions.")] = None,
+    predictions: tuple[str, ...],
+    format: str,
+    output: Path | None,
+    require: tuple[str, ...],
+    plot: Path | None,
+    html: Path | None,
+    truth: Path | None,
     **options: Any,
 ) -> None:
     """fsclf predict model.joblib test.csv | fsclf evaluate --require roc_auc=0.8 --html report.html
@@ -45,7 +47,7 @@ def run(
 
         if html or options:
             raise UsageError("with --truth, evaluate takes --format, --plot, --require and -o only")
-        return retrieval_scores.show(predictions or ["-"], truth, format, plot, output, require or [])
+        return retrieval_scores.show(list(predictions) or ["-"], truth, format, plot, output, list(require))
     from fsclf import evaluate
     from fsclf.validation import curves, requirements
     from fsclf_cli import scores
@@ -65,4 +67,4 @@ def run(
         streams.write_text(json.dumps({"results": evaluation.results, "tests": evaluation.tests}, indent=2), output)
     else:
         streams.write_text(scores.render(evaluation, draw=output is None and sys.stdout.isatty()), output)
-    return requirements.check(evaluation.results, require or [])
+    return requirements.check(evaluation.results, require)

@@ -1,20 +1,20 @@
 import json
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal
+from typing import Any
 
-from typer import Argument, Option
+from click import Choice, argument, option
 
 from fsclf_cli import streams, terminal
-from fsclf_cli.options import command
+from fsclf_cli.options import INPUT, command
 
 MOST_LISTED = 200
 
 
-@command()
-def run(
-    file: Annotated[str, Argument(metavar="[FILE]", help="A model or an index; - is standard input.")] = "-",
-    format: Annotated[Literal["table", "json"], Option(help="json leaves nothing out.")] = "table",
-) -> None:
+@command(
+    argument("file", type=INPUT, default="-"),
+    option("--format", type=Choice(["table", "json"]), default="table", help="json leaves nothing out."),
+)
+def run(file: str, format: str) -> None:
     """fsclf inspect model.joblib
 
     Say what a model or an index is, how it was made, and which columns it needs.
@@ -42,7 +42,9 @@ def _brief(value: Any) -> str:
     match value:
         case dict():
             nested = any(isinstance(item, dict | list | tuple) for item in value.values())
-            return _brief([f"{key} ({_brief(item)})" if nested else f"{key} {_brief(item)}" for key, item in value.items()])
+            return _brief(
+                [f"{key} ({_brief(item)})" if nested else f"{key} {_brief(item)}" for key, item in value.items()]
+            )
         case list() | tuple():
             more = f" and {len(value) - MOST_LISTED:,} more" if len(value) > MOST_LISTED else ""
             return ", ".join(map(_brief, value[:MOST_LISTED])) + more

@@ -1,13 +1,11 @@
-from typing import Annotated
-
-from typer import Argument
+from click import argument
 
 from fsclf_cli import streams, terminal
 from fsclf_cli.options import command
 
 
-@command()
-def run(step: Annotated[str | None, Argument(metavar="[STEP]", help="Show this step's settings.")] = None) -> None:
+@command(argument("step", required=False))
+def run(step: str | None) -> None:
     """fsclf methods stacking
 
     List the steps, or one step's settings and defaults.
@@ -20,7 +18,11 @@ def run(step: Annotated[str | None, Argument(metavar="[STEP]", help="Show this s
         text = terminal.table(["step", "kind", "what it does"], [[m["step"], m["kind"], m["summary"]] for m in found])
     else:
         rows = [
-            [s["setting"], "-" if s["default"] is None else str(s["default"]).lower(), _meaning(s["help"], s["choices"])]
+            [
+                s["setting"],
+                "-" if s["default"] is None else str(s["default"]).lower(),
+                _meaning(s["help"], s["choices"]),
+            ]
             for s in found[0]["settings"]
         ]
         text = f"{found[0]['step']}: {found[0]['summary']}\n\n{terminal.table(['setting', 'default', 'meaning'], rows)}"

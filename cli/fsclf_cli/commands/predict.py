@@ -1,20 +1,23 @@
-from typing import Annotated, Any
+from pathlib import Path
+from typing import Any
 
-from typer import Option
+from click import option
 
+from fsclf_cli import options as shared
 from fsclf_cli import streams
-from fsclf_cli.options import AllowMissing, Data, ModelFile, Output, carrying, command, reading
+from fsclf_cli.options import command, count
 
 
-@command(carrying, reading)
-def run(
-    model: ModelFile,
-    data: Data = "-",
-    output: Output = None,
-    explain: Annotated[int, Option(min=0, metavar="K", help="Add each row's K strongest reasons.")] = 0,
-    allow_missing: AllowMissing = False,
-    **options: Any,
-) -> None:
+@command(
+    shared.model,
+    shared.data,
+    shared.output,
+    option("--explain", **count(), help="Add each row's N strongest reasons."),
+    shared.allow_missing,
+    *shared.CARRYING,
+    *shared.READING,
+)
+def run(model: str, data: str, output: Path | None, **options: Any) -> None:
     """fsclf predict model.joblib new.csv --explain 3 -o scores.csv
 
     Score a table with a model.
@@ -23,4 +26,4 @@ def run(
     loaded, source = streams.model_and_table(model, data)
     from fsclf import predict
 
-    streams.write_tables((predict(loaded, source, explain=explain, allow_missing=allow_missing, **options), output))
+    streams.write_tables((predict(loaded, source, **options), output))

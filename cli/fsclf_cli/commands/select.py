@@ -1,28 +1,32 @@
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Argument, Option
+from click import argument, option
 
+from fsclf_cli import options as shared
 from fsclf_cli import streams
-from fsclf_cli.options import Data, Output, Plain, carrying, command, fitting, reading, roles
+from fsclf_cli.options import FILE, command
 
 
-@command(fitting, carrying, roles, reading)
-def run(
-    recipe: Annotated[str, Argument(metavar="RECIPE", help="Steps that keep columns, such as fcbf or pcorr+bp.")],
-    data: Data = "-",
-    output: Output = None,
-    report: Annotated[Path | None, Option(metavar="FILE", help="Write each feature's score and outcome.")] = None,
-    plain: Plain = False,
-    **options: Any,
-) -> None:
+@command(
+    argument("recipe"),
+    shared.data,
+    shared.output,
+    option("--report", **FILE, help="Write each feature's score and outcome."),
+    shared.plain,
+    *shared.FITTING,
+    *shared.ROLES,
+    *shared.READING,
+)
+def run(recipe: str, data: str, output: Path | None, report: Path | None, **options: Any) -> None:
     """fsclf select fcbf train.csv --report genes.csv | fsclf train stacking -o model.joblib
 
     Write a table without the features that a recipe drops.
-    The other cells are unchanged. To learn how well the selection works, use `fsclf crossval fcbf+svm`.
+    RECIPE is steps that keep columns, such as fcbf or pcorr+bp. The other cells are unchanged.
+    To learn how well the selection works, use `fsclf crossval fcbf+svm`.
     """
     source = streams.table(data)
     from fsclf import select
 
-    selected = select(recipe, source, plain=plain, **options)
+    selected = select(recipe, source, **options)
     streams.write_tables((selected.table, output), *([(selected.report, report)] if report else []))

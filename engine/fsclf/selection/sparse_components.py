@@ -21,6 +21,7 @@ WIDE = 300  # columns
 class Problem:
     root: np.ndarray  # any matrix with root' root = G, such as the standardised rows
     ridge: float  # infinite for the soft threshold
+    relative: bool = False  # whether a penalty is a share of the one that would leave its component empty
 
     @classmethod
     def of(cls, Z: np.ndarray, ridge: float) -> "Problem":
@@ -44,10 +45,6 @@ class Problem:
         squares, axes = principal_axes(self.root)
         return axes[:, : min(components, int((squares > 1e-9).sum()))]
 
-    def emptying_penalties(self, A: np.ndarray) -> np.ndarray:
-        """For each component, the least penalty that leaves no loading."""
-        return 2 * np.abs(self.times(A)).max(axis=0)
-
     def alternate(self, A: np.ndarray, penalties: np.ndarray, tolerance: float, rounds: int) -> tuple[np.ndarray, ...]:
         """The unit-length loadings, and the A that they answer."""
         B, loadings = np.zeros(A.shape), A
@@ -63,17 +60,19 @@ class Problem:
 
     def regress(self, A: np.ndarray, penalties: np.ndarray, guess: np.ndarray) -> np.ndarray:
         pulls = self.times(A)
+        if self.relative:
+            penalties = penalties * 2 * np.abs(pulls).max(axis=0)
         if self.ridge == np.inf:
             return np.sign(pulls) * np.maximum(np.abs(pulls) - penalties / 2, 0)
         return np.transpose([_elastic_net(self._curvature, *each) for each in zip(pulls.T, penalties / 2, guess.T)])
 
-    def entry_penalties(self, A: np.ndarray, scale: np.ndarray, steps: int = 50) -> np.ndarray:
-        """The selection path: the largest penalty, as a share of `scale`, at which each loading is not zero."""
+    def entry_penalties(self, A: np.ndarray, steps: int = 50) -> np.ndarray:
+        """The selection path: the largest relative penalty at which each loading is not zero."""
         if self.ridge == np.inf:
-            return 2 * np.abs(self.times(A)) / scale
+            return (pulls := np.abs(self.times(A))) / pulls.max(axis=0)
         entry, B = np.zeros((2, *A.shape))
         for share in np.arange(steps, 0, -1) / steps:
-            B = self.regress(A, share * scale, B)
+            B = self.regress(A, np.full(A.shape[1], share), B)
             entry[(B != 0) & (entry == 0)] = share
         return entry
 

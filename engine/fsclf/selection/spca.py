@@ -3,7 +3,7 @@
 The penalty is relative to the one that would leave a component empty, so one default suits every table.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from fsclf.selection.outcome import Selection
 from fsclf.selection.sparse_components import Problem
 from fsclf.settings import Context, setting
 
-TOLERANCE, ROUNDS = 1e-4, 300
+TOLERANCE, ROUNDS = 1e-3, 200
 PENALTY_HELP = "as a share of the penalty that leaves no feature; higher keeps fewer"
 
 
@@ -37,12 +37,11 @@ class SparsePca:
 
     def judge(self, columns: Standardised, outcome: Selection) -> np.ndarray:
         """Record the outcome of the features behind these columns, and return the components' adjusted variance."""
-        problem = Problem.of(columns.Z, self.ridge)
+        problem = replace(Problem.of(columns.Z, self.ridge), relative=True)
         start = problem.start(self.components)
-        scale = problem.emptying_penalties(start)
-        loadings, directions = problem.alternate(start, self.penalty * scale, TOLERANCE, ROUNDS)
+        loadings, directions = problem.alternate(start, np.full(start.shape[1], self.penalty), TOLERANCE, ROUNDS)
         loadings *= np.where(loadings.max(axis=0) < -loadings.min(axis=0), -1, 1)
-        variance, entry = problem.adjusted_variance(loadings), problem.entry_penalties(directions, scale).max(axis=1)
+        variance, entry = problem.adjusted_variance(loadings), problem.entry_penalties(directions).max(axis=1)
 
         order = np.argsort(-np.abs(loadings).max(axis=1), kind="stable")
         features, first = np.unique(columns.sources[order], return_index=True)
