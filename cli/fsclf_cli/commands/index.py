@@ -1,38 +1,44 @@
 import os
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Argument, Option
+from click import argument, option
 
 from fsclf import DataError
+from fsclf_cli import options as shared
 from fsclf_cli import streams
-from fsclf_cli.options import command, reading
-from fsclf_cli.search_options import Device, Images, Index, Split
+from fsclf_cli.options import FILE, INPUT, command
 
 
-@command(reading)
+@command(
+    argument("sources", type=INPUT, nargs=-1, metavar="[SOURCE]..."),
+    shared.index,
+    option("--encoder", metavar="NAME", help="A SigLIP checkpoint: a hub name or a folder."),
+    option("--model", type=INPUT, metavar="FILE", help="Encode with a model from `fsclf train`."),
+    option("--fast", is_flag=True, help="Trade a little recall for speed."),
+    shared.device,
+    shared.images,
+    shared.split,
+    option("--rebuild", is_flag=True, help="Start the index afresh."),
+    option("--prune", is_flag=True, help="Forget all missing photos, even of unmounted drives."),
+    option("--export", **FILE, help="Write the vectors as .npz, or as a table."),
+    *shared.READING,
+)
 def run(
-    sources: Annotated[
-        list[str] | None,
-        Argument(metavar="[SOURCE]...", help="Folders, photos, captions tables or .npz files; - is a list of paths."),
-    ] = None,
-    index: Index = None,
-    encoder: Annotated[str | None, Option(metavar="NAME", help="A SigLIP checkpoint: a hub name or a folder.")] = None,
-    model: Annotated[str | None, Option(metavar="FILE", help="Encode with a model from `fsclf train`.")] = None,
-    fast: Annotated[bool, Option("--fast", help="Trade a little recall for speed.")] = False,
-    device: Device = "auto",
-    images: Images = None,
-    split: Split = None,
-    rebuild: Annotated[bool, Option("--rebuild", help="Start the index afresh.")] = False,
-    prune: Annotated[bool, Option("--prune", help="Forget all missing photos, even of unmounted drives.")] = False,
-    export: Annotated[Path | None, Option(metavar="FILE", help="Write the vectors as .npz, or as a table.")] = None,
+    sources: tuple[str, ...],
+    index: Path | None,
+    model: str | None,
+    rebuild: bool,
+    prune: bool,
+    export: Path | None,
     **options: Any,
 ) -> None:
     """fsclf index photos/
 
     Add photos, captions or vectors to an index.
 
+    A SOURCE is a folder, a photo, a captions table or an .npz file; - is a list of paths on standard input.
     Run it again at any time: only changes are encoded, and an interrupted run goes on where it stopped.
     """
     import fsclf
@@ -41,8 +47,8 @@ def run(
         paths = []
         for source in sources or ([] if prune else ["-"]):
             paths += _piped_paths() if source == "-" else [source]
-        choice = {"encoder": encoder, "model": streams.model(model) if model else None, "fast": fast, "device": device}
-        fsclf.index(paths, index, images=images, split=split, rebuild=rebuild, prune=prune, **choice, **options)
+        matcher = streams.model(model) if model else None
+        fsclf.index(paths, index, model=matcher, rebuild=rebuild, prune=prune, **options)
     if export:
         fsclf.export(export, index)
 

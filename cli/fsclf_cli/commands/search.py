@@ -1,43 +1,49 @@
 import os
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Option
+from click import option
 
 from fsclf import UsageError
+from fsclf_cli import options as shared
 from fsclf_cli import streams, terminal
-from fsclf_cli.options import Output, command, reading
-from fsclf_cli.search_options import Device, Images, Index, Split
+from fsclf_cli.options import FILE, INPUT, command, count
 
 COLUMNS = ("rank", "score", "item")
 
 
-@command(reading)
+@command(
+    option("--text", metavar="WORDS", multiple=True, help="What to find. Repeat it; 2:WORDS weighs it."),
+    option("--image", type=INPUT, metavar="FILE", multiple=True, help="Find what is like this photo."),
+    option("--not", "without", metavar="TERM", multiple=True, help="Words or a photo to steer away from."),
+    option("--queries", type=INPUT, metavar="TABLE", help="Search for each caption and image in it."),
+    option("--in", "among", metavar="KIND", default="images", help="Search images (default) or captions."),
+    option("--top", **count(), help="Results; 0 is all. Default: 10, in bulk 50."),
+    shared.index,
+    option("--paths", is_flag=True, help="Print bare paths."),
+    option("-0", "--null", is_flag=True, help="Print bare paths, each ended by NUL."),
+    option("--html", **FILE, help="Also write a contact sheet."),
+    option("--thumbnails", metavar="HOW", default="auto", help="At a terminal: auto, kitty, iterm, blocks or none."),
+    shared.images,
+    shared.split,
+    shared.device,
+    shared.output,
+    *shared.READING,
+)
 def run(
-    text: Annotated[
-        list[str] | None, Option(metavar="WORDS", help="What to find. Repeat it; 2:WORDS weighs it.")
-    ] = None,
-    image: Annotated[list[str] | None, Option(metavar="FILE", help="Find what is like this photo.")] = None,
-    without: Annotated[
-        list[str] | None, Option("--not", metavar="TERM", help="Words or a photo to steer away from.")
-    ] = None,
-    queries: Annotated[str | None, Option(metavar="TABLE", help="Search for each caption and image in it.")] = None,
-    among: Annotated[str, Option("--in", metavar="KIND", help="Search images or captions.")] = "images",
-    top: Annotated[
-        int | None, Option(min=0, max=2**31, metavar="K", help="Results; 0 is all. Default: 10, in bulk 50.")
-    ] = None,
-    index: Index = None,
-    paths: Annotated[bool, Option("--paths", help="Print bare paths.")] = False,
-    null: Annotated[bool, Option("-0", "--null", help="Print bare paths, each ended by NUL.")] = False,
-    html: Annotated[Path | None, Option(metavar="FILE", help="Also write a contact sheet.")] = None,
-    thumbnails: Annotated[
-        str, Option(metavar="HOW", help="At a terminal: auto, kitty, iterm, blocks or none.")
-    ] = "auto",
-    images: Images = None,
-    split: Split = None,
-    device: Device = "auto",
-    output: Output = None,
+    text: tuple[str, ...],
+    image: tuple[str, ...],
+    without: tuple[str, ...],
+    queries: str | None,
+    among: str,
+    top: int | None,
+    index: Path | None,
+    paths: bool,
+    null: bool,
+    html: Path | None,
+    thumbnails: str,
+    output: Path | None,
     **options: Any,
 ) -> None:
     """fsclf search --text "a red car" --not "toy"
@@ -56,23 +62,18 @@ def run(
         from fsclf.retrieval.metrics import DEPTH
 
         depth = DEPTH if top is None else top
-        found = fsclf.search_table(
-            streams.source(queries), index, top=depth, images=images, split=split, device=device, **options
-        )
+        found = fsclf.search_table(streams.source(queries), index, top=depth, **options)
         with streams.destination(output) as file:
             found.write(file, output)
         return
 
-    if split or images:
+    if options.keys() & {"split", "images"}:
         raise UsageError("--split and --images are for --queries; to search by a photo, use --image")
-    terms = {"image": image or (), "without": without or ()}
-    hits = fsclf.search(text or (), **terms, among=among, top=10 if top is None else top, index=index)
+    hits = fsclf.search(text, image=image, without=without, among=among, top=10 if top is None else top, index=index)
     if html:
         from fsclf_cli.contact_sheet import page
 
-        streams.write_text(
-            page([*(text or ()), *(image or ()), *(f"not {term}" for term in without or ())], hits), html
-        )
+        streams.write_text(page([*text, *image, *(f"not {term}" for term in without)], hits), html)
     at_terminal = output is None and sys.stdout.isatty()
     if paths or null:
         names = [terminal.inert(name) if at_terminal else name for name in (hit.photo or hit.item for hit in hits)]
