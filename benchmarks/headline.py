@@ -5,11 +5,13 @@ python benchmarks/headline.py [PART...]
 
 import gzip
 import sys
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
 
+import fsclf
 from harness import (
     FSCLF,
     PEER,
@@ -77,7 +79,7 @@ def spca() -> Iterator[Row]:
     for name, alpha in (("taiwan_bankruptcy", 28), ("leukemia", 5)):
         theirs = f"{PEER} select spca {unpacked(name)} '' {alpha}"
         wanted, low, high = int(timed(theirs).output.split()[1]), 0.0, 0.99
-        for _ in range(8):  # the penalty that keeps as many features as the peer does
+        for _ in range(9):  # the penalty that keeps as many features as the peer does
             ours = f"{FSCLF} select spca:penalty={(middle := round((low + high) / 2, 4))} {name}.csv -o ours.csv"
             kept = timed(ours) and pd.read_csv("ours.csv", nrows=0).shape[1] - 1
             if kept == wanted:
@@ -99,6 +101,10 @@ def bp() -> Iterator[Row]:
     for path, groups in tables.items():
         ours, theirs = f"{FSCLF} select bp {path} --feature-groups {groups}", f"{PEER} select bp {path} {groups}"
         yield f"`select bp`, {path[:-4]}", ours, "a loop over `MLPClassifier`", theirs, 1
+        frame, start = pd.read_csv(path), time.perf_counter()
+        fsclf.select("bp", frame, feature_groups=groups)
+        alone, loop = time.perf_counter() - start, float(Path("output").read_text().split()[0])
+        print(f"| the elimination alone | {alone:.2f} s | | {loop:.2f} s | {loop / alone:.1f}x |")
 
 
 def measured(parts: list[str]) -> Iterator[list[str]]:

@@ -14,6 +14,11 @@ def share_the_machine() -> None:
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
 
 
+def keep_freed_memory() -> None:
+    """Once glibc has freed a block this large, it reuses smaller ones rather than fetching fresh pages for each."""
+    bytes(30 << 20)
+
+
 def cap_threads(jobs: int) -> None:
     """Cap the numeric libraries that are not loaded yet."""
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(jobs)))

@@ -14,6 +14,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 CONNECT_SECONDS = 5
+WORTH_A_THREAD = 10_000  # cells; on smaller arrays threads spend longer passing the GIL than working
 
 _cap: ContextVar[int | None] = ContextVar("cap", default=None)
 _on_cluster = ContextVar("on_cluster", default=False)
@@ -65,9 +66,9 @@ def _cluster(address: str) -> Iterator[None]:
         yield
 
 
-def in_threads(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-    """Map in order, for work that releases the GIL. Reads only a few items ahead, so that memory stays flat."""
-    if (count := jobs()) == 1:
+def in_threads(function: Callable[[T], R], items: Iterable[T], cells: int = WORTH_A_THREAD) -> Iterator[R]:
+    """Map in order, for work on arrays of about so many `cells`. Reads few items ahead, so that memory stays flat."""
+    if (count := jobs()) == 1 or cells < WORTH_A_THREAD:
         yield from map(function, items)
         return
     from concurrent.futures import Future, ThreadPoolExecutor

@@ -91,12 +91,16 @@ def _cost_for_recall(recall: float, recipe: Recipe, labelled: Labelled, context:
         return chain.predict_proba(data.X[fold.test[data.y[fold.test] == 1]])
 
     folds = inner_folds(data, RECALL_FOLDS, context.seed)
-    learned = np.vstack(list(track(in_threads(score_positives, folds), "recall: folds", len(folds))))
+    learned = np.vstack(list(track(in_threads(score_positives, folds, data.X.size), "recall: folds", len(folds))))
     scores = np.sort(Decision.of("equal", data, context.base_rate).probabilities(learned)[:, 1])
     may_miss = int((1 - recall) * (len(scores) + 1) + 1e-9)
     if not may_miss:
-        raise DataError(f"{len(scores)} held-out positive rows are too few to promise a recall of {recall:g}; ask for less")
+        raise DataError(
+            f"{len(scores)} held-out positive rows are too few to promise a recall of {recall:g}; ask for less"
+        )
     if not (threshold := float(scores[may_miss - 1]) * (1 - 1e-6)):
-        raise DataError(f"{recipe.text} gives too many positives a probability of 0 to reach that recall; try svm or xgboost")
+        raise DataError(
+            f"{recipe.text} gives too many positives a probability of 0 to reach that recall; try svm or xgboost"
+        )
     log.info(f"a recall of {recall:g} needs a cost ratio of {(1 - threshold) / threshold:.3g}")
     return (1 - threshold) / threshold

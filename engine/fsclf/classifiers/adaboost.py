@@ -29,6 +29,7 @@ class AdaBoost(Classifier):
         prepared, costs = scaled(data, context.scale), Decision.of(context.cost, data, None).costs
         X = prepared.X
         scores = out_of_fold(
+            data,
             inner_folds(data, CALIBRATION_FOLDS, context.seed),
             lambda fold: self._boost(X[fold.train], data.rows(fold.train), costs).transform(X[fold.test]),
         )

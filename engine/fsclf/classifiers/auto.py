@@ -48,13 +48,13 @@ class Auto(Classifier):
             fitter, X = Fitter(some.rows(fold.train), context), some.X[fold.test]
             return np.stack([fitter.fit_in_fold(recipe.steps).predict_proba(X) for recipe in recipes], axis=1)
 
-        heard = out_of_fold(inner_folds(some, self.folds, context.seed), score_all)
+        heard = out_of_fold(some, inner_folds(some, self.folds, context.seed), score_all)
         y = some.y[heard.rows]
         given = heard.values[np.arange(len(y)), :, y]  # rows by recipes: the probability of the true class
         weights = _greedy(given) if some.class_counts.min() >= ENOUGH_TO_WEIGH else _equal_among_the_best(given)
 
         fitter, chosen = Fitter(data, context), np.flatnonzero(weights)
-        members = in_threads(lambda at: replace(fitter.fit_in_fold(recipes[at].steps), notes={}), chosen)
+        members = in_threads(lambda at: replace(fitter.fit_in_fold(recipes[at].steps), notes={}), chosen, data.X.size)
         blended = OutOfFold(heard.rows, evidence(np.einsum("rmc,m->rc", heard.values, weights)))
         chain = calibrated((Evidence(Blend(tuple(members), weights[chosen])),), blended, some)
         losses = _losses(given).mean(axis=0)

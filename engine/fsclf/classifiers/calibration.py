@@ -20,8 +20,9 @@ class OutOfFold:
     values: np.ndarray
 
 
-def out_of_fold(folds: list[Fold], score: Callable[[Fold], np.ndarray]) -> OutOfFold:
-    return OutOfFold(np.concatenate([fold.test for fold in folds]), np.concatenate(list(in_threads(score, folds))))
+def out_of_fold(data: Dataset, folds: list[Fold], score: Callable[[Fold], np.ndarray]) -> OutOfFold:
+    values = list(in_threads(score, folds, data.X.size))
+    return OutOfFold(np.concatenate([fold.test for fold in folds]), np.concatenate(values))
 
 
 def calibrated(transforms: tuple[Transform, ...], scores: OutOfFold, data: Dataset) -> Chain:

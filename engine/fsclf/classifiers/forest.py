@@ -1,7 +1,8 @@
 """Breiman's random forest, of scikit-learn's trees.
 
 The bootstrap is done here because `RandomForestClassifier` spends several times longer setting up a small tree than
-growing it, and a stack grows thousands.
+growing it, and a stack grows thousands. For the same reason the trees regress the class indicators, which makes the
+splits of the Gini index without checking the labels each time.
 """
 
 from dataclasses import dataclass
@@ -40,10 +41,10 @@ class RandomForest(Classifier):
     def grow(self, X: np.ndarray, y: np.ndarray, seed: int) -> tuple[list[Any], np.ndarray]:
         """The fitted trees, and the probabilities of some rows by the trees that did not draw them."""
         from sklearn import config_context
-        from sklearn.tree import DecisionTreeClassifier
+        from sklearn.tree import DecisionTreeRegressor
 
         X, some = np.asfortranarray(X, np.float32), slice(None, None, len(y) // HELD_OUT_ROWS + 1)
-        watched = np.ascontiguousarray(X[some])
+        watched, targets = np.ascontiguousarray(X[some]), np.eye(y.max() + 1)[y, 1 if y.max() == 1 else 0 :]
         shape = {"min_samples_leaf": self.leaf, "max_depth": self.depth, "max_features": self.features or "sqrt"}
 
         def grow_run(run: slice) -> list[tuple[Any, np.ndarray]]:
@@ -51,11 +52,11 @@ class RandomForest(Classifier):
             with config_context(assume_finite=True, skip_parameter_validation=True):
                 for _ in range(self.trees)[run]:
                     drawn = np.bincount(rng.randint(len(y), size=len(y)), minlength=len(y)).astype(float)
-                    tree = DecisionTreeClassifier(random_state=rng, **shape).fit(X, y, drawn, check_input=False)
-                    grown.append((tree, tree.tree_.predict(watched) * (drawn[some, None] == 0)))
+                    tree = DecisionTreeRegressor(random_state=rng, **shape).fit(X, targets, drawn, check_input=False)
+                    grown.append((tree, _shares(tree.tree_.predict(watched)) * (drawn[some, None] == 0)))
             return grown
 
-        runs = in_threads(grow_run, slices(self.trees, len(y), 20_000))
+        runs = in_threads(grow_run, slices(self.trees, len(y), 20_000), X.size)
         trees, votes = zip(*(pair for run in runs for pair in run))
         total = np.sum(votes, axis=0)
         shares = ratio(total, total.sum(axis=1, keepdims=True))
@@ -84,8 +85,14 @@ def as_form(trees: list[Any]) -> Trees:
         (len(trees) + 2 * (np.cumsum(inner) - inner)).astype(np.int32),
         (2 * inner).astype(np.int32),
         weight[order],
-        value[order, 0],
+        _shares(value[order]),
     )
+
+
+def _shares(values: np.ndarray) -> np.ndarray:
+    """Class shares from a tree's outputs, of which two classes need only one."""
+    values = values.reshape(len(values), -1)
+    return np.hstack([1 - values, values]) if values.shape[1] == 1 else values
 
 
 def _for_doubles(thresholds: np.ndarray) -> np.ndarray:

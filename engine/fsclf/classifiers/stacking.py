@@ -6,8 +6,6 @@ those, and the four are refitted on all rows. One departure: the result is calib
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from fsclf.classifiers.bayes import Bayes
 from fsclf.classifiers.c45 import C45
 from fsclf.classifiers.calibration import calibrated, out_of_fold
@@ -42,7 +40,7 @@ class Stacking(Classifier):
 
         data = sample(data, MOST_ROWS, context.seed)
         folds = inner_folds(data, self.folds or (10 if len(data.y) <= LONG_ROWS else LONG_FOLDS), context.seed)
-        heard = out_of_fold(folds, lambda fold: opinions(data.rows(fold.train)).transform(data.X[fold.test]))
+        heard = out_of_fold(data, folds, lambda fold: opinions(data.rows(fold.train)).transform(data.X[fold.test]))
         upper = data.rows(heard.rows).with_features(heard.values, "opinion ")
 
         def judge(rows: Dataset) -> Chain:
@@ -52,6 +50,7 @@ class Stacking(Classifier):
             meta = judge(upper)
             return Chain((opinions(data),), meta, held_out=meta.predict_proba(upper.X))
         scores = out_of_fold(
+            upper,
             inner_folds(upper, 5, context.seed),
             lambda fold: evidence(judge(upper.rows(fold.train)).predict_proba(upper.X[fold.test])),
         )

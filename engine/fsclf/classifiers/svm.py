@@ -39,6 +39,7 @@ class Svm(Classifier):
             return Chain(transforms, Softmax(2.0, np.log(data.priors)))
         folds = inner_folds(data, CALIBRATION_FOLDS, context.seed)
         scores = out_of_fold(
+            data,
             folds if exact else folds[-2:],
             lambda fold: self._machine(data.rows(fold.train), exact, context.seed).transform(data.X[fold.test]),
         )

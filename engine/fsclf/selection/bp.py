@@ -10,7 +10,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from fsclf.dataset import Dataset
-from fsclf.parallel import in_threads
 from fsclf.progress import track
 from fsclf.selection.grouping import Standardised, group_features, summarise_groups
 from fsclf.selection.networks import Rows, held_out_losses
@@ -48,7 +47,8 @@ class NetworkElimination:
                 outcome.drop(features[change.argmin()], f"held-out loss falls by {-change.min():.2g} without it")
                 features = np.delete(features, change.argmin())
 
-        list(track(in_threads(eliminate, groups.values()), "bp: groups", len(groups)))
+        for features in track(groups.values(), "bp: groups", len(groups)):
+            eliminate(features)
         return summarise_groups(outcome, groups)
 
     def sample(self, data: Dataset, seed: int) -> tuple[Dataset, np.ndarray, np.ndarray]:

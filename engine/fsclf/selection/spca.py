@@ -22,7 +22,7 @@ class SparsePca:
     """Keep the features that load on the first sparse principal components."""
 
     components: int = setting(4, "how many components", low=1)
-    penalty: float = setting(0.5, PENALTY_HELP, high=0.99)
+    penalty: float = setting(0.6, PENALTY_HELP, high=0.99)
     ridge: float = setting(1.0, "the elastic net's ridge; near 0, collinear features exclude each other", low=1e-8)
 
     sees_labels = False

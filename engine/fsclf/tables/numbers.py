@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -33,25 +33,24 @@ class Numbers(NamedTuple):
     words: np.ndarray  # where a cell is neither a number nor missing
 
 
-def parse(cells: pa.Array, decimal: str | None = None, na: Sequence[str] = ()) -> Numbers:
-    """Read cells as numbers. With no `decimal` mark settled, a point is one and a comma makes a word."""
-    plain = _look_plain(cells) if decimal != "," else np.zeros(len(cells), bool)
+def parse(cells: pa.Array, decimal: str | None = None, na: Sequence[str] = (), wanted: Any = True) -> Numbers:
+    """Read the `wanted` cells as numbers. With no `decimal` mark settled, a point is one and a comma makes a word."""
+    simple = pc.replace_substring(pc.replace_substring(cells, ".", " "), ",", ".") if decimal == "," else cells
     try:
-        values = _floats(cells, plain)
+        values = _floats(simple, plain := _look_plain(simple) & wanted)
     except pa.ArrowInvalid:
-        plain = _matches(cells, _PLAIN)
-        values = _floats(cells, plain)
+        values = _floats(simple, plain := _matches(simple, _PLAIN) & wanted)
     words = np.zeros(len(cells), bool)
-    if not plain.all():
-        odd = cells.filter(~plain).dictionary_encode()
+    if len(rest := np.flatnonzero(plain != wanted)):
+        odd = cells.take(rest).dictionary_encode()
         distinct, which = _parse_odd(odd.dictionary, decimal, na), odd.indices.to_numpy()
-        values[~plain], words[~plain] = distinct.values[which], distinct.words[which]
+        values[rest], words[rest] = distinct.values[which], distinct.words[which]
     return Numbers(blank_out(values, na), words)
 
 
 def blank_out(values: np.ndarray, na: Sequence[str]) -> np.ndarray:
     """Turn infinities and the user's numeric codes for missing into NaN, in place."""
-    values[np.abs(values) > LARGEST] = np.nan
+    values[(values > LARGEST) | (values < -LARGEST)] = np.nan
     if codes := [float(code) for code in na if is_plain(code)]:
         values[np.isin(values, codes)] = np.nan
     return values
@@ -90,16 +89,16 @@ def _look_plain(cells: pa.Array) -> np.ndarray:
     if bounds[0] == bounds[-1]:
         return np.zeros(len(cells), bool)
     text = np.frombuffer(content, np.uint8)
-    first, last = text.take(bounds[:-1], mode="clip"), text.take(bounds[1:] - 1, mode="clip")
+    places = bounds.astype(np.intp)
+    first, last = text.take(places[:-1], mode="clip"), text.take(places[1:] - 1, mode="clip")
     return (bounds[1:] > bounds[:-1]) & (first - ord("-") <= ord("9") - ord("-")) & (last - ord("0") <= 9)
 
 
 def _floats(cells: pa.Array, where: np.ndarray) -> np.ndarray:
-    if where.all():
-        return cells.cast(pa.float64()).to_numpy().copy()
-    values = np.full(len(cells), np.nan)
-    values[where] = cells.filter(where).cast(pa.float64()).to_numpy()
-    return values
+    """Those cells as numbers, and NaN for the others, which Arrow is told are null."""
+    valid = pa.py_buffer(np.packbits(np.append(np.zeros(cells.offset, bool), where), bitorder="little"))
+    cast = pa.Array.from_buffers(pa.string(), len(cells), [valid, *cells.buffers()[1:]], offset=cells.offset).cast("f8")
+    return np.where(where, np.frombuffer(cast.buffers()[1], float, len(cast), cast.offset * 8), np.nan)
 
 
 def _parse_odd(cells: pa.Array, decimal: str | None, na: Sequence[str]) -> Numbers:

@@ -42,8 +42,13 @@ class TextBlock:
         return self.text.take((np.arange(len(self.lines))[:, None] * self.width + columns).ravel())
 
     def numbers(self, columns: np.ndarray, roles: Roles) -> Numbers:
-        parsed = parse(self.cells(columns), roles.decimal, roles.na)
-        return Numbers(*(part.reshape(len(self.lines), len(columns)) for part in parsed))
+        if len(columns) * 2 < self.width:
+            parsed = parse(self.cells(columns), roles.decimal, roles.na)
+            return Numbers(*(part.reshape(len(self.lines), len(columns)) for part in parsed))
+        wanted = np.zeros((len(self.lines), self.width), bool)  # stepping over a few cells beats copying the rest
+        wanted[:, columns] = True
+        parsed = parse(self.text, roles.decimal, roles.na, wanted.ravel())
+        return Numbers(*(part.reshape(wanted.shape).take(columns, axis=1) for part in parsed))
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import xgboost
 from scipy import stats
 from sklearn.decomposition import PCA, KernelPCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import CategoricalNB, GaussianNB
@@ -79,8 +80,14 @@ def test_a_forest_is_the_mean_of_scikit_learns_trees(case, monkeypatch, budget):
     grown, _ = RandomForest(trees=20).grow(data.X, data.y, seed=0)
     on_thresholds = np.resize(grown[0].tree_.threshold, (len(grown[0].tree_.threshold), 6)).T.repeat(6).reshape(-1, 6)
     rows = np.vstack([case.raw, on_thresholds])
-    expected = np.mean([tree.predict_proba(rows) for tree in grown], axis=0)
-    np.testing.assert_allclose(case.model("rf:trees=20").chain.predict_proba(rows), expected, atol=1e-6)
+    expected = np.mean([tree.predict(rows) for tree in grown], axis=0).reshape(len(rows), -1)
+    probabilities = case.model("rf:trees=20").chain.predict_proba(rows)
+    np.testing.assert_allclose(probabilities[:, -expected.shape[1] :], expected, atol=1e-6)
+
+
+def test_a_forest_agrees_with_scikit_learns_own(case):
+    expected = RandomForestClassifier(300, random_state=0).fit(case.X, case.y).predict_proba(case.Z)
+    assert np.abs(case.model("rf:trees=300").predict_proba(case.frames[1]) - expected).mean() < 0.04
 
 
 @pytest.mark.parametrize("classes", [2, 3])

@@ -33,8 +33,8 @@ def read(stream: TextIO, name: str, delimiter: str | None, no_header: bool, firs
     """The table in a seekable stream, and its delimiter."""
     head = list(islice(_parts(stream, name, first_line), PARTS_HELD + 1)) or [("", first_line)]
     mark = NAMED_DELIMITERS.get(delimiter, delimiter) if delimiter else _guess_delimiter(head[0][0])
-    if len(mark) != 1 or mark in '"\r\n':
-        raise UsageError(f"--delimiter takes one character, tab or space, not {mark!r}")
+    if len(mark) != 1 or not mark.isascii() or mark in '"\r\n':
+        raise UsageError(f"--delimiter takes one ASCII character, tab or space, not {mark!r}")
     first = _split(*head[0], mark, name)
     layout = find_layout(first, no_header, name)
 
@@ -74,17 +74,13 @@ def _parts(stream: TextIO, name: str, line: int) -> Iterator[tuple[str, int]]:
 
 def _guess_delimiter(text: str) -> str:
     """The delimiter on whose count the most lines agree."""
-    head = "\n".join(text.split("\n", HEAD_ROWS)[:HEAD_ROWS])
-    lines = [line.strip(" ") for line in re.sub(r'"[^"]*"', "q", head).split("\n") if line.strip()]
-
-    def agreement(mark: str) -> tuple[int, int]:
-        counts = Counter(count for line in lines if (count := line.count(mark)))
-        return counts.total(), max(counts.values(), default=0)
-
-    best = max(DELIMITERS, key=lambda mark: sum(agreement(mark)))
-    if agreement(best)[0] < len(lines) and all(len(line.split()) == len(lines[0].split()) > 2 for line in lines):
+    unquoted = re.sub(r'"[^"]*"', "q", text) if '"' in text else text
+    lines = [line for line in unquoted.split("\n", HEAD_ROWS)[:HEAD_ROWS] if line.strip()]
+    counts = {mark: Counter(line.count(mark) for line in lines if mark in line) for mark in DELIMITERS}
+    best = max(DELIMITERS, key=lambda mark: counts[mark].total() + max(counts[mark].values(), default=0))
+    if counts[best].total() < len(lines) and all(len(line.split()) == len(lines[0].split()) > 2 for line in lines):
         return " "
-    return best if agreement(best)[0] else ","
+    return best if counts[best] else ","
 
 
 def _split(text: str, line: int, delimiter: str, name: str) -> Rows:
@@ -99,18 +95,21 @@ def _split(text: str, line: int, delimiter: str, name: str) -> Rows:
 
 def _split_simply(text: str, line: int, delimiter: str) -> Rows | None:
     """Cut at every delimiter. None if quotes do more than wrap whole cells."""
-    records = pc.split_pattern(pa.array([text.removesuffix("\n")]), "\n").flatten()
     if delimiter == " ":
-        nested = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(records))
-    else:
-        nested = pc.split_pattern(records, delimiter)
-    cells = nested.flatten()
+        text = re.sub(r"(?m)^[ \t]+|[ \t]+$", "", re.sub(r"[ \t]+", " ", text))
+    content, ends = (text if text.endswith("\n") else text + "\n").encode(), f"{delimiter}\n".encode()
+    characters = np.frombuffer(content, np.uint8)
+    cuts = np.flatnonzero((characters == ends[0]) | (characters == ends[1]))
+    counts = np.diff(np.flatnonzero(characters[cuts] == ends[1]), prepend=-1)
+    offsets = np.zeros(len(cuts) + 1, np.int32)
+    np.subtract(cuts, np.arange(len(cuts), dtype=np.int32), out=offsets[1:], casting="unsafe")
+    cells = pa.StringArray.from_buffers(len(cuts), pa.py_buffer(offsets), pa.py_buffer(content.translate(None, ends)))
     if '"' in text:
         wrapped = pc.and_(pc.starts_with(cells, '"'), pc.ends_with(cells, '"'))
         if 2 * pc.sum(pc.and_(wrapped, pc.not_equal(cells, '"'))).as_py() != text.count('"'):
             return None
         cells = pc.ascii_trim(cells, '"')
-    return Rows(cells, nested.value_lengths().to_numpy(), np.arange(line, line + len(records)))
+    return Rows(cells, counts, np.arange(line, line + len(counts)))
 
 
 def _split_with_quoting(text: str, line: int, delimiter: str, name: str) -> Rows:
