@@ -62,5 +62,7 @@ def _read_matrix(path: str, classes: Sequence[str]) -> np.ndarray:
     values = block.numbers(table.places(table.names[1:]), table.roles).values
     complete = sorted(true[true >= 0]) == sorted(predicted[predicted >= 0]) == list(range(len(classes)))
     if not complete or not np.isfinite(values).all():
-        raise DataError(f"{path} needs a row (true class) and a column (predicted class) of costs for {listing(classes)}")
+        raise DataError(
+            f"{path} needs a row (true class) and a column (predicted class) of costs for {listing(classes)}"
+        )
     return values[np.ix_(np.argsort(true)[-len(classes) :], np.argsort(predicted)[-len(classes) :])]

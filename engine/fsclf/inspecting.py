@@ -2,14 +2,13 @@
 
 from typing import Any
 
-from fsclf.files import PathLike
 from fsclf.model import Model
 from fsclf.retrieval import describing
 from fsclf.storage import Storable, load
 
 
-def inspect(subject: PathLike | Storable) -> dict[str, Any]:
-    """What a model or an index is and how it was made."""
+def inspect(subject: Any) -> dict[str, Any]:
+    """What a model or an index, or the file of one, is and how it was made."""
     if not isinstance(subject, Storable) and not describing.is_index(subject):
         subject = load(subject)
     return subject.describe() if isinstance(subject, Model) else describing.describe(subject)

@@ -1,7 +1,9 @@
 """A trained classifier of table rows."""
 
+from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -10,10 +12,15 @@ from fsclf.dataset import Columns
 from fsclf.errors import DataError
 from fsclf.forms.composite import Chain
 from fsclf.profile import Profile
+from fsclf.progress import track
 from fsclf.storage import FORMAT, Storable
 from fsclf.tables import Source, Table, read
 from fsclf.tables.matching import Match
 from fsclf.tables.roles import Roles
+from fsclf.tables.table import Block
+from fsclf.watching import Watch
+
+R = TypeVar("R")
 
 
 @dataclass(frozen=True, repr=False)
@@ -41,9 +48,8 @@ class Model(Storable):
 
     def predict_proba(self, data: Source, allow_missing: bool = False) -> np.ndarray:
         """A row of probabilities for each row of a DataFrame or a file."""
-        from fsclf.predicting import Predictions
-
-        return Predictions(self, self.match(read(data), allow_missing)).probabilities()
+        match = self.match(read(data), allow_missing)
+        return np.vstack(list(self.score_blocks(match, lambda block, X, probabilities: probabilities)), dtype=float)
 
     def predict(self, data: Source, allow_missing: bool = False) -> np.ndarray:
         """The class of least expected cost for each row."""
@@ -51,6 +57,19 @@ class Model(Storable):
 
     def match(self, table: Table, allow_missing: bool) -> Match:
         return Match.of(table, self.columns, self.roles, allow_missing)
+
+    def score_blocks(self, match: Match, finish: Callable[[Block, np.ndarray, np.ndarray], R]) -> Iterator[R]:
+        """What `finish` makes of each block, its features and their probabilities. Warnings follow the last."""
+        watch = Watch(self.profile, match)
+
+        def score(block: Block) -> tuple[R, np.ndarray, Counter[str]]:
+            X, new = match.read(block)
+            return finish(block, X, self.score_features(X)), X, new
+
+        for result, X, new in track(match.table.map(score), "scoring: blocks"):
+            watch.see(X, new)
+            yield result
+        watch.warn()
 
     def score_features(self, X: np.ndarray) -> np.ndarray:
         return self.decision.probabilities(self.chain.predict_proba(X))

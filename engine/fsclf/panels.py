@@ -60,7 +60,7 @@ def balanced_rows(labelled: Labelled, match: tuple[str, ...], rng: np.random.Gen
 
 
 def _matching_keys(labelled: Labelled, names: list[str]) -> tuple[np.ndarray, np.ndarray]:
-    """What must be equal within a pair, and what should be near: the last column, if it is a number and not the time."""
+    """What must be equal within a pair, and what should be near: the last column, if it holds amounts."""
     table = labelled.table
     sizes, words = map(np.vstack, zip(*table.map(lambda block: block.numbers(table.places(names[-1:]), table.roles))))
     if words.any() or names[-1] in (table.roles.time, *table.roles.categorical):

@@ -1,18 +1,15 @@
 """`predict`: a model and a table to predictions, a block at a time."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import IO, Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
 
-from fsclf.errors import DataError, listing
+from fsclf.errors import DataError
 from fsclf.files import PathLike
 from fsclf.model import Model, require_model
-from fsclf.profile import digest
-from fsclf.progress import log, track
 from fsclf.tables import Source, read
 from fsclf.tables.casting import columns_named
 from fsclf.tables.labels import match_classes
@@ -24,10 +21,11 @@ from fsclf.tables.writing import Batch, Format, Writable, as_frame
 R = TypeVar("R")
 
 OWN_COLUMNS = ("actual", "predicted", "recipe", "repeat", "fold", "row")
-RANGE_CHECK_ROWS, RANGE_CHECK_LEAST = 200, 30
 
 
-def predict(model: Model, data: Source, *, explain: int = 0, allow_missing: bool = False, **reading: Any) -> "Predictions":
+def predict(
+    model: Model, data: Source, *, explain: int = 0, allow_missing: bool = False, **reading: Any
+) -> "Predictions":
     """Score a table, with each row's `explain` strongest reasons. The rows are read when the result is used."""
     model = require_model(model)
     return Predictions(model, model.match(read(data, **reading), allow_missing), explain)
@@ -48,9 +46,6 @@ class Predictions(Writable):
     def to_frame(self) -> Any:
         return as_frame(self._batches(lambda batch: batch))
 
-    def probabilities(self) -> np.ndarray:
-        return np.vstack(list(self._scored(lambda block, X, probabilities: probabilities))).astype(float)
-
     def _batches(self, finish: Callable[[Batch], R]) -> Iterator[R]:
         model, table = self.model, self.match.table
         target, carried, roles = self._roles()
@@ -65,23 +60,13 @@ class Predictions(Writable):
                 from fsclf.explaining import reasons
 
                 if clashing := batch.keys() & (explained := reasons(model, X, self.explain)):
-                    raise DataError(f"{table.name}: the carried column {min(clashing)!r} clashes with --explain; rename it")
+                    raise DataError(
+                        f"{table.name}: the carried column {min(clashing)!r} clashes with --explain; rename it"
+                    )
                 batch |= explained
             return finish(batch | dict.fromkeys(roles.header(), pa.nulls(len(X), pa.string())))
 
-        return self._scored(tabulate)
-
-    def _scored(self, finish: Callable[[Block, np.ndarray, np.ndarray], R]) -> Iterator[R]:
-        watch = _Watch(self.model, self.match.table.name)
-
-        def score(block: Block) -> tuple[R, np.ndarray, Counter[str]]:
-            X, new = self.match.read(block)
-            return finish(block, X, self.model.score_features(X)), X, new
-
-        for result, X, new in track(self.match.table.map(score), "scoring: blocks"):
-            watch.see(X, new)
-            yield result
-        watch.warn()
+        return model.score_blocks(self.match, tabulate)
 
     def _roles(self) -> tuple[str | None, list[str], Roles]:
         """The label if the table has it, the columns to carry, and what `evaluate` needs to know of them."""
@@ -120,36 +105,3 @@ def _respelt(labels: pa.Array, classes: tuple[str, ...]) -> pa.Array:
     cells = coded.dictionary.to_pylist()
     spelt = [classes[at] if at >= 0 else cell for cell, at in zip(cells, match_classes(cells, classes))]
     return pa.array(spelt, pa.string()).take(coded.indices)
-
-
-@dataclass
-class _Watch:
-    """Notices, as the blocks go by, when scores should not be trusted."""
-
-    model: Model
-    where: str
-    rows: int = 0
-    digest: int = 0
-    values: int = 0
-    unusual: int = 0
-    new: Counter[str] = field(default_factory=Counter)
-
-    def see(self, X: np.ndarray, new: Counter[str]) -> None:
-        profile, numeric = self.model.profile, self.model.columns.levels == 0
-        self.rows += len(X)
-        self.new += new
-        if self.rows <= profile.rows:
-            self.digest += digest(X)
-        some = X[:: len(X) // RANGE_CHECK_ROWS + 1]
-        self.values += int((~np.isnan(some) & numeric).sum())
-        self.unusual += int((((some < profile.usual[0]) | (some > profile.usual[1])) & numeric).sum())
-
-    def warn(self) -> None:
-        if (self.rows, self.digest) == (self.model.profile.rows, self.model.profile.digest):
-            log.warning(f"{self.where} is the table that the model was trained on; for an honest score use `crossval`")
-        if self.values >= RANGE_CHECK_LEAST and self.unusual > self.values / 2:
-            share = self.unusual / self.values
-            log.warning(f"{self.where}: {share:.0%} of the values are outside the training range; are the units the same?")
-        if self.new:
-            counts = listing([f"{count:,} in {name!r}" for name, count in self.new.most_common()])
-            log.warning(f"{self.where}: new categories are treated as missing: {counts}")

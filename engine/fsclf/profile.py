@@ -43,7 +43,9 @@ def histogram(X: np.ndarray, edges: np.ndarray, levels: np.ndarray) -> np.ndarra
     bins = np.zeros(X.shape, np.int8)
     for edge in edges:
         bins += edge < X
-    places = np.where(np.isnan(X), width - 1, np.where(levels > 0, X, bins)).astype(int) + np.arange(len(levels)) * width
+    places = (
+        np.where(np.isnan(X), width - 1, np.where(levels > 0, X, bins)).astype(int) + np.arange(len(levels)) * width
+    )
     return np.bincount(places.ravel(), minlength=len(levels) * width).reshape(-1, width).astype(np.int32)
 
 

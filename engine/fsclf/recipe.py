@@ -30,12 +30,16 @@ class Recipe:
         for name, kind in zip(self.names, self.kinds):
             if kind != KEEP:
                 whole = self.text if self.kinds[-1] in (CLASSIFY, MATCH) else f"{self.text}+svm"
-                raise UsageError(f"{name} does not choose among columns, so it cannot select; try `fsclf train {whole}`")
+                raise UsageError(
+                    f"{name} does not choose among columns, so it cannot select; try `fsclf train {whole}`"
+                )
         return self
 
     def require_classifier(self) -> "Recipe":
         if self.matches_images:
-            raise UsageError(f"{self.text} matches images with text; it is trained on captions and used by `fsclf index`")
+            raise UsageError(
+                f"{self.text} matches images with text; it is trained on captions and used by `fsclf index`"
+            )
         if self.kinds[-1] != CLASSIFY:
             raise UsageError(f"{self.text} does not end in a classifier; try {self.text}+svm")
         return self
@@ -46,7 +50,9 @@ def parse(text: str) -> Recipe:
     names = tuple(part[0].lower() for part in parts)
     recipe = Recipe(text, names, tuple(_step(name, part[1:]) for name, part in zip(names, parts)))
     if CLASSIFY in recipe.kinds[:-1]:
-        raise UsageError(f"{text}: a classifier can only be the last step; `crossval` compares recipes joined by commas")
+        raise UsageError(
+            f"{text}: a classifier can only be the last step; `crossval` compares recipes joined by commas"
+        )
     if recipe.matches_images and set(recipe.kinds) != {MATCH}:
         raise UsageError(f"{text} mixes steps for tables with steps for images")
     return recipe

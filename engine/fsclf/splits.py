@@ -101,10 +101,8 @@ def _positions(data: Dataset, rng: np.random.Generator) -> np.ndarray:
 
 def _random_folds(data: Dataset, count: int, rng: np.random.Generator) -> list[Fold]:
     places = _positions(data, rng)
-    if count >= len(places) and data.groups is None:  # leave one out
-        numbers = np.arange(len(places))
-    else:
-        numbers = (places * count).astype(int)
+    leave_one_out = count >= len(places) and data.groups is None
+    numbers = np.arange(len(places)) if leave_one_out else (places * count).astype(int)
     folds = [Fold(np.flatnonzero(numbers != at), np.flatnonzero(numbers == at)) for at in np.unique(numbers)]
     return [fold for fold in folds if len(fold.train)]
 

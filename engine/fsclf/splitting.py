@@ -53,13 +53,15 @@ def split(
         fold = splits.holdout(labelled.data, test_size or TEST_SIZE, rng)
     else:
         start = _first_tested_period(labelled, test_from, test_size or TEST_SIZE)
-        sides = labelled.data.periods < start - gap, labelled.data.periods >= start
-        fold = splits.across_time(labelled.data, *map(np.flatnonzero, sides), rng)[0]
-        if left_out := int(np.sum(sides)) - len(fold.train) - len(fold.test):
+        earlier, later = map(np.flatnonzero, (labelled.data.periods < start - gap, labelled.data.periods >= start))
+        fold = splits.across_time(labelled.data, earlier, later, rng)[0]
+        if left_out := len(earlier) + len(later) - len(fold.train) - len(fold.test):
             log.warning(f"{left_out:,} rows are left out, so that no {labelled.group_column} is on both sides")
     for side, rows in fold._asdict().items():
         if not len(rows):
-            raise DataError(f"{table.name}: no rows are left to {side} on; check --test-size, --test-from or --group-by")
+            raise DataError(
+                f"{table.name}: no rows are left to {side} on; check --test-size, --test-from or --group-by"
+            )
         counts = zip(labelled.data.classes, labelled.data.rows(rows).class_counts)
         log.info(f"{side}: {len(rows):,} rows; {listing([f'{name} {count:,}' for name, count in counts])}")
     train, test = (labelled.excerpt(labelled.table.names, rows, plain, positive=positive) for rows in fold)

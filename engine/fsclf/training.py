@@ -27,14 +27,13 @@ SCORED_ROWS = 5_000
 RECALL_FOLDS = 5
 
 
-def train(recipe: str, data: Source, **options: Any) -> Any:
+def train(recipe: str, data: Any, **options: Any) -> Any:
     """Fit a recipe on a table, or on captioned images. `options` are those of the command, as keywords."""
     parsed = parse(recipe)
     if parsed.matches_images:
         from fsclf.retrieval.training import train_matcher
 
-        own = (options.pop(name, default) for name, default in {"images": None, "seed": 0, "device": "auto"}.items())
-        return train_matcher(parsed, data, *own, **options)
+        return train_matcher(parsed, data, **options)
     return _train_classifier(parsed.require_classifier(), data, **options)
 
 

@@ -66,6 +66,12 @@ def test_the_training_table_is_known_again_in_any_order(model, caplog):
     assert "trained on" in caplog.text
 
 
+def test_rows_that_helped_to_select_are_not_passed_off_as_new(caplog):
+    selected = fsclf.select("fcbf", planted()).table.to_frame()
+    fsclf.train("nb", selected[:80]).predict(selected[80:])
+    assert "flattered" in caplog.text
+
+
 def test_other_units_get_a_warning(caplog):
     frame = planted()
     frame.iloc[:, :-1] = np.exp(frame.iloc[:, :-1] + 6)

@@ -27,12 +27,11 @@ def run(recipe: str, data: str, output: Path | None, **options: Any) -> None:
     """fsclf train fcbf+stacking train.csv -o model.joblib
 
     Fit a recipe and write the model.
-    `fsclf methods` lists the steps. DATA is a labelled table or, for cae, siglip+cae and siglip+cca, a table of captions.
+    DATA is a labelled table or, for cae, siglip+cae and siglip+cca, a table of captions.
+    `fsclf methods` lists the steps.
     """
     if output is None and sys.stdout.isatty():
-        raise UsageError(
-            "a model is not for reading at a terminal; pass -o model.joblib, or pipe it to `fsclf predict -`"
-        )
+        raise UsageError("a model cannot go to a terminal; pass -o model.joblib, or pipe it to `fsclf predict -`")
     source = streams.table(data)
     if "xgboost" in recipe:
         process.start_xgboost()

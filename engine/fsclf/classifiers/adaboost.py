@@ -11,6 +11,7 @@ from fsclf.classifiers.bayes import fit_naive_bayes
 from fsclf.classifiers.calibration import calibrated, out_of_fold
 from fsclf.costs import Decision
 from fsclf.dataset import Dataset
+from fsclf.forms.bayes import NaiveBayes
 from fsclf.forms.composite import Chain, Votes
 from fsclf.preparing import scaled
 from fsclf.settings import Classifier, Context, setting
@@ -36,7 +37,8 @@ class AdaBoost(Classifier):
         return calibrated((*prepared.transforms, self._boost(X, data, costs)), scores, data)
 
     def _boost(self, X: np.ndarray, data: Dataset, costs: np.ndarray) -> Votes:
-        weights, members, says = np.ones(len(X)), [], []
+        members: list[NaiveBayes] = []
+        weights, says = np.ones(len(X)), []
         for _ in range(self.rounds):
             member = fit_naive_bayes(X, data, weights / weights.mean())
             wrong = (member.predict_proba(X) @ costs).argmin(axis=1) != data.y

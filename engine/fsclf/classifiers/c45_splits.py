@@ -16,9 +16,7 @@ class Test(NamedTuple):
     threshold: float  # NaN for a branch per category
 
 
-def best_test(
-    X: np.ndarray, mass: np.ndarray, levels: np.ndarray, least: int, all_rows: int
-) -> Test | None:
+def best_test(X: np.ndarray, mass: np.ndarray, levels: np.ndarray, least: int, all_rows: int) -> Test | None:
     """The test for a node, given its rows' features, and their weights in a row per class."""
     found = np.full((len(levels), 3), np.nan)  # gain, gain ratio and threshold; NaN for a feature that cannot split
     numeric = np.flatnonzero(levels == 0)
@@ -64,7 +62,9 @@ def _numeric(values: np.ndarray, mass: np.ndarray, least: int) -> np.ndarray:
 
 def _categorical(values: np.ndarray, mass: np.ndarray, width: int, least: int) -> np.ndarray:
     cells = np.where(np.isnan(values), width, values).astype(int) * len(values) + np.arange(len(values))[:, None]
-    counts = np.array([np.bincount(cells.ravel(), np.tile(row, len(values)), (width + 1) * len(values)) for row in mass])
+    counts = np.array(
+        [np.bincount(cells.ravel(), np.tile(row, len(values)), (width + 1) * len(values)) for row in mass]
+    )
     counts = counts.reshape(len(mass), width + 1, len(values))  # classes by categories, then missing, by features
     known, bags = counts[:, :-1], counts.sum(axis=0)
     gain = (_bits(known.sum(axis=1)) - _bits(known).sum(axis=0)) / mass.sum()

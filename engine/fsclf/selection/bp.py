@@ -39,8 +39,8 @@ class NetworkElimination:
                 group = columns.of_features(features)
                 X = group.Z * np.sqrt(len(group.Z))
                 inputs = np.vstack([np.ones(len(group.sources), bool), group.sources != features[:, None]])
-                sides = (Rows.of(X[rows], data.y[rows], len(data.classes)) for rows in (learning, judging))
-                losses = held_out_losses(*sides, inputs, self.hidden, self.epochs, context.seed)
+                learned, judged = (Rows.of(X[rows], data.y[rows], len(data.classes)) for rows in (learning, judging))
+                losses = held_out_losses(learned, judged, inputs, self.hidden, self.epochs, context.seed)
                 outcome.scores[features] = change = losses[1:] - losses[0]
                 if change.min() >= 0:
                     break

@@ -122,7 +122,7 @@ def _ranked(data: Dataset, features: np.ndarray, relevance: np.ndarray) -> np.nd
     tied = np.flatnonzero(np.bincount(level, minlength=1)[level] > 1)
     strength = np.zeros(len(order), np.float32)  # single precision hides the order in which rows were summed
     strength[tied] = in_chunks(partial(_anova_f, data), features[tied], len(data.y))
-    return np.lexsort(([data.columns.names[at] for at in features], -strength, level))
+    return np.lexsort((np.array([data.columns.names[at] for at in features]), -strength, level))
 
 
 def _anova_f(data: Dataset, features: np.ndarray) -> np.ndarray:

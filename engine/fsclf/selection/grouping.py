@@ -72,7 +72,7 @@ def group_features(data: Dataset, context: Context, columns: Standardised, outco
         outcome.note("group", features, [f"cluster {number + 1}" for number in _clusters(columns.Z[:, first])])
         outcome.summary.append("no --feature-groups given, so features are clustered by correlation")
     groups: dict[str, list[int]] = {}
-    for feature in np.flatnonzero(outcome.selected):
+    for feature in np.flatnonzero(outcome.selected).tolist():
         groups.setdefault(outcome.details["group"][feature], []).append(feature)
     return {name: np.array(members) for name, members in groups.items()}
 

@@ -67,6 +67,8 @@ def _drop_weaker(
         if outcome.selected[features[pair]].all():
             better, worse = sorted(features[pair], key=lambda at: (-np.float32(f[at]), names[at]))
             strength = strengths[tuple(pair)]
-            outcome.drop(worse, f"{measure} {strength:.3f} with {names[better]}; F {f[worse]:.3g} against {f[better]:.3g}")
+            outcome.drop(
+                worse, f"{measure} {strength:.3f} with {names[better]}; F {f[worse]:.3g} against {f[better]:.3g}"
+            )
             for column, value in {"paired_with": names[better], "correlation": strength, "pair_f": f[better]}.items():
                 outcome.note(column, worse, value)

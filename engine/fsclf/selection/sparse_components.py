@@ -26,8 +26,8 @@ class Problem:
     @classmethod
     def of(cls, Z: np.ndarray, ridge: float) -> "Problem":
         if Z.shape[1] > WIDE:
-            return cls(np.linalg.qr(Z, "r") if len(Z) > Z.shape[1] else Z, np.inf)
-        return cls.of_correlations(Z.T @ Z, ridge)
+            ridge = np.inf
+        return cls(Z, ridge) if len(Z) < Z.shape[1] else cls.of_correlations(Z.T @ Z, ridge)
 
     @classmethod
     def of_correlations(cls, G: np.ndarray, ridge: float) -> "Problem":

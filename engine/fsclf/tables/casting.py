@@ -7,6 +7,7 @@ import numpy as np
 
 from fsclf.errors import DataError, UsageError, listing
 from fsclf.progress import log
+from fsclf.tables.labels import tidy
 from fsclf.tables.roles import LABEL_NAMES, Roles, identifiers_among
 from fsclf.tables.table import Table
 
@@ -56,7 +57,7 @@ def number_groups(codes: np.ndarray, cells: list[str]) -> np.ndarray:
     """Groups numbered from 0, ignoring case and outer spaces. A row with a blank is a group of its own."""
     used, which = np.unique(codes, return_inverse=True)
     numbers = {"": -1}
-    groups = np.array([numbers.setdefault(cells[at].strip().casefold(), len(numbers) - 1) for at in used])[which]
+    groups = np.array([numbers.setdefault(tidy(cells[at]).casefold(), len(numbers) - 1) for at in used])[which]
     blank = groups < 0
     groups[blank] = len(numbers) - 1 + np.arange(blank.sum())
     return groups

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from unicodedata import normalize
 
 import numpy as np
 
@@ -13,9 +14,14 @@ NEAR_BALANCE = 0.4
 YES_AND_NO = ({"1", "0"}, {"1", "-1"}, {"true", "false"}, {"yes", "no"})
 
 
+def tidy(text: str) -> str:
+    """Text without the differences that a reader cannot see: outer spaces, and how an accent is encoded."""
+    return normalize("NFKC", text).strip()
+
+
 def label_key(text: str) -> str:
     """What all spellings of a label share: `Bad` and `bad `, or `1` and `1.0`."""
-    text = text.strip().casefold()
+    text = tidy(text).casefold()
     return repr(float(text) + 0.0).removesuffix(".0") if is_plain(text) and len(text) < 16 else text
 
 
@@ -29,7 +35,7 @@ class Labels:
 def find_classes(codes: np.ndarray, cells: Sequence[str], positive: str | None, where: str) -> Labels:
     """Sort the labels `cells[codes]` into classes, each named by its commonest spelling."""
     counts = np.bincount(codes, minlength=len(cells))
-    used = np.flatnonzero(counts)
+    used = np.flatnonzero(counts).tolist()
     limits.check(len(used), 100 * limits.CLASSES, "distinct labels", where)
     keys = {at: label_key(cells[at]) for at in used}
     names: dict[str, str] = {}

@@ -111,7 +111,8 @@ def find_layout(rows: Rows, no_header: bool, where: str) -> Layout:
         names = ["", *names]  # R writes no name above its row names
     columns = [place for place, name in enumerate(names) if name or (place < len(used) and used[place])]
     header = [names[place] or (f"column {place + 1}" if place > columns[0] else "") for place in columns]
-    return Layout(header, np.array(columns), rows.lines[at])
+    underlined = len(corner) > 1 and set("".join(corner[1])) == {"-"}
+    return Layout(header, np.array(columns), rows.lines[at + underlined])
 
 
 def _numeric_columns(rows: list[list[str]]) -> list[int]:

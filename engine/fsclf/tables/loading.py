@@ -9,7 +9,7 @@ from fsclf.dataset import Columns, Dataset
 from fsclf.errors import DataError, UsageError, listing
 from fsclf.progress import log
 from fsclf.tables import casting
-from fsclf.tables.labels import find_classes
+from fsclf.tables.labels import find_classes, tidy
 from fsclf.tables.numbers import missing_spellings
 from fsclf.tables.periods import order_periods
 from fsclf.tables.roles import LABEL_NAMES, Roles
@@ -102,7 +102,7 @@ def _read_numbers(table: Table, names: list[str], roles: Roles) -> tuple[np.ndar
     if not sum(map(len, lines)):
         raise DataError(f"{table.name} has a header but no rows")
     declared = np.isin(places, table.places(roles.categorical))
-    return np.concatenate(values), np.any(wordy, axis=0) | declared, np.concatenate(lines)
+    return np.concatenate(values), np.logical_or.reduce([*wordy, declared]), np.concatenate(lines)
 
 
 def _refuse_strays(
@@ -129,7 +129,7 @@ def _has_words(codes: np.ndarray, cells: list[str]) -> bool:
 
 def _categorise(codes: np.ndarray, cells: list[str], roles: Roles) -> tuple[np.ndarray, tuple[str, ...]]:
     used, which = np.unique(codes, return_inverse=True)
-    spelt, missing = [cells[at].strip() for at in used], missing_spellings(roles.na)
+    spelt, missing = [tidy(cells[at]) for at in used], missing_spellings(roles.na)
     categories = sorted({cell for cell in spelt if cell.casefold() not in missing})
     place = {category: at for at, category in enumerate(categories)}
     return np.array([place.get(cell, np.nan) for cell in spelt])[which], tuple(categories)

@@ -8,7 +8,7 @@ import numpy as np
 from fsclf.dataset import Columns
 from fsclf.errors import DataError, listing
 from fsclf.progress import log
-from fsclf.tables.labels import label_key
+from fsclf.tables.labels import label_key, tidy
 from fsclf.tables.numbers import missing_spellings
 from fsclf.tables.roles import Roles
 from fsclf.tables.table import Block, Table
@@ -70,4 +70,4 @@ class Match:
         loose = dict.fromkeys(missing_spellings(self.table.roles.na), np.nan)
         for at, key in enumerate(map(label_key, categories)):
             loose[key] = -1 if key in loose else at
-        return np.array([exact.get(cell.strip(), loose.get(label_key(cell), -1)) for cell in cells], dtype=float)
+        return np.array([exact.get(tidy(cell), loose.get(label_key(cell), -1)) for cell in cells], dtype=float)

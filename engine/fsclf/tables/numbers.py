@@ -22,7 +22,7 @@ _PLAIN = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 _GAP = " '’\u00a0\u202f"
 _DRESSING = (  # each pattern and its replacement; in order, they strip a spreadsheet's formatting from a number
     ("−", "-"),
-    (r"^\((.*)\)$", r"-\1"),
+    (r"^\((.*)\)$|^(.*\d)-$", r"-\1\2"),
     (rf"^([+-]?)[$€£¥][{_GAP}]?|[{_GAP}]?[$€£¥]$", r"\1"),
     (rf"[{_GAP}]?%$", "e-2"),
 )
@@ -114,7 +114,7 @@ def _parse_odd(cells: pa.Array, decimal: str | None, na: Sequence[str]) -> Numbe
 
 def _undress(cells: pa.Array) -> pa.Array:
     cells = pc.utf8_trim_whitespace(cells)
-    if _matches(cells, "[−($€£¥%]").any():
+    if _matches(cells, "[−($€£¥%]|-$").any():
         for pattern, replacement in _DRESSING:
             cells = pc.replace_substring_regex(cells, pattern, replacement)
     return cells

@@ -22,8 +22,10 @@ def order_periods(cells: Sequence[str], where: str) -> np.ndarray:
     pairs = [found for cell in cells if (found := _DAY_AND_MONTH.fullmatch(cell))]
     day_first = [first for first in (True, False) if all(int(found[2 if first else 1]) <= 12 for found in pairs)]
     readings = [_ranks(_dates(cells, first, where)) for first in (day_first if pairs else [False])]
-    if len(readings) != 1 and not (readings and np.array_equal(*readings)):
-        raise DataError(f"{where}: in dates like {pairs[0][0]!r}, day and month are ambiguous; write them as 2018-03-01")
+    if not readings or not np.array_equal(readings[0], readings[-1]):
+        raise DataError(
+            f"{where}: in dates like {pairs[0][0]!r}, day and month are ambiguous; write them as 2018-03-01"
+        )
     return readings[0]
 
 

@@ -59,8 +59,10 @@ def read(
         from fsclf.tables.formats.frames import from_frame
 
         table, mark = from_frame(source), None
-    else:
+    elif isinstance(source, str | os.PathLike) or (hasattr(source, "read") and not isinstance(source, io.TextIOBase)):
         table, mark = _read_file(source, encoding, delimiter, no_header, sheet)
+    else:
+        raise UsageError(f"a table is a path, a binary stream or a DataFrame, not {type(source).__name__}")
 
     if table is not source:
         for name in sorted(set(table.header) - set(table.names)):

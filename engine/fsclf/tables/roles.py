@@ -60,7 +60,8 @@ class Roles:
         keep, identifiers, categorical = (
             tuple(name for name in listed if name in left) for listed in (self.keep, self.identifiers, self.categorical)
         )
-        return replace(self, keep=keep, identifiers=identifiers, categorical=categorical)
+        target = self.target if self.target in left else None
+        return replace(self, target=target, keep=keep, identifiers=identifiers, categorical=categorical)
 
     @property
     def named_group(self) -> str | None:

@@ -84,13 +84,13 @@ class Table:
     def _loose_names(self) -> dict[str, str | None]:
         loose: dict[str, str | None] = {}
         for name in self.names:
-            key = name.casefold()
+            key = _loosely(name)
             loose[key] = None if key in loose else name
         return loose
 
     def find(self, name: str) -> str | None:
-        """The column of this name, or else the only one that differs from it in letter case."""
-        return name if name in self._places else self._loose_names.get(name.strip().casefold())
+        """The column of this name, or else the only one that differs from it in letter case or spaces for underscores."""
+        return name if name in self._places else self._loose_names.get(_loosely(name))
 
     def require(self, name: str, purpose: str) -> str:
         if (found := self.find(name)) is None:
@@ -129,3 +129,7 @@ class Table:
         places = self.places(names)
         coded = pa.chunked_array(self.map(lambda block: block.cells(places))).dictionary_encode().combine_chunks()
         return coded.indices.to_numpy().reshape(-1, len(names)), coded.dictionary.to_pylist()
+
+
+def _loosely(name: str) -> str:
+    return name.strip().casefold().replace(" ", "_")

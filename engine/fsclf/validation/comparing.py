@@ -27,7 +27,14 @@ def paired_tests(entries: list[Entry]) -> list[dict[str, Any]]:
         test = significance.mcnemar(a.predicted == a.actual, b.predicted == b.actual, a.unit)
         found.setdefault(("mcnemar", "accuracy"), []).append((pair, test))
     return [
-        {"test": name, "dataset": entries[0].dataset, "metric": metric, "recipes": list(pair), **test._asdict(), "p_holm": p}
+        {
+            "test": name,
+            "dataset": entries[0].dataset,
+            "metric": metric,
+            "recipes": list(pair),
+            **test._asdict(),
+            "p_holm": p,
+        }
         for (name, metric), tests in found.items()
         for (pair, test), p in zip(tests, significance.holm(np.array([test.p for _, test in tests])).tolist())
     ]

@@ -79,7 +79,9 @@ class _Plan:
             decision = Decision.of(recipe.steps[-1].cost or context.cost, training, context.base_rate)
             probabilities = decision.probabilities(chain.predict_proba(X))
             kept = next((step.columns for step in chain.transforms[:1] if isinstance(step, Keep)), None)
-            outcomes.append(Outcome(probabilities, decision.decide(probabilities), kept, isinstance(chain.scorer, Prior)))
+            outcomes.append(
+                Outcome(probabilities, decision.decide(probabilities), kept, isinstance(chain.scorer, Prior))
+            )
         return outcomes
 
     def map(self, function: Any, items: Sequence[Any], description: str) -> list[Any]:
@@ -167,7 +169,9 @@ def _columns(labelled: Labelled, runs: dict[str, Run], roles_header: list[str]) 
     }
 
 
-def _permutation_tests(plan: _Plan, data: Dataset, runs: dict[str, Run], metric: str, count: int) -> list[dict[str, Any]]:
+def _permutation_tests(
+    plan: _Plan, data: Dataset, runs: dict[str, Run], metric: str, count: int
+) -> list[dict[str, Any]]:
     """How often the whole procedure scores as well on labels that mean nothing."""
     by_chance = np.transpose(plan.map(partial(plan.shuffled_scores, data, metric), range(count), "permutations"))
     sign, tests = -1 if metric in LOWER_IS_BETTER else 1, []

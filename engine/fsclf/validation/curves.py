@@ -56,7 +56,8 @@ class Scores(NamedTuple):
 
 def scores_to_draw(entries: list[Entry]) -> list[Scores]:
     """The first few curves that are defined: one per contender or, with more than two classes, per class."""
-    several_sets, found = len({entry.dataset for entry in entries}) > 1, []
+    several_sets = len({entry.dataset for entry in entries}) > 1
+    found: list[Scores] = []
     for entry in entries:
         run, classes = entry.run, entry.run.classes
         for label in range(len(classes)) if len(classes) > 2 else [1]:

@@ -47,7 +47,9 @@ def evaluate(
         for dataset, group in groupby(read_entries(table, by), lambda entry: entry.dataset):
             name = f"{table.name}, {dataset}" if by and len(tables) > 1 else dataset
             contenders = [replace(entry, dataset=name) for entry in group]
-            ranked = sorted(((_result(entry, seed), entry) for entry in contenders), key=lambda pair: _rank(pair[0], metric))
+            ranked = sorted(
+                ((_result(entry, seed), entry) for entry in contenders), key=lambda pair: _rank(pair[0], metric)
+            )
             results += [result for result, _ in ranked]
             entries += [entry for _, entry in ranked]
             if len(contenders) > 1:
@@ -79,7 +81,8 @@ def _result(entry: Entry, seed: int) -> dict[str, Any]:
         "intervals": {name: found.get(name) for name in metrics.METRICS},
         "confusion": {name: dict(zip(run.classes, row)) for name, row in zip(run.classes, counts.astype(int).tolist())},
         "per_class": {
-            name: {"n": int(counts[at].sum()) // run.repeats} | {key: float(values[0, at]) for key, values in each.items()}
+            name: {"n": int(counts[at].sum()) // run.repeats}
+            | {key: float(values[0, at]) for key, values in each.items()}
             for at, name in enumerate(run.classes)
         },
         "periods": {period: {"n": _rows(part), **point_scores(part)} for period, part in entry.periods.items()},
@@ -91,7 +94,8 @@ def _notes(run: Run, counts: np.ndarray) -> list[str]:
     """Why figures are undefined."""
     occurs, called = counts.sum(axis=1) > 0, counts.sum(axis=0) > 0
     notes = {
-        f"every row is {run.classes[occurs.argmax()]}, so figures that compare classes are undefined": occurs.sum() == 1,
+        f"every row is {run.classes[occurs.argmax()]}, so figures that compare classes are undefined": occurs.sum()
+        == 1,
         f"every prediction is {run.classes[called.argmax()]}, so mcc is undefined": called.sum() == 1,
         "there are no p_ columns, so figures that need probabilities are undefined": not run.has_probabilities,
     }

@@ -64,7 +64,9 @@ def read_entries(table: Table, by: str | None) -> list[Entry]:
             f"{by} {value}" if by else table.name,
             contender or None,
             everything.only(rows),
-            {period: everything.only(some) for period, some in parts(rows, time).items()} if time and time != by else {},
+            {period: everything.only(some) for period, some in parts(rows, time).items()}
+            if time and time != by
+            else {},
         )
         for value, dataset in parts(known, by).items()
         for contender, rows in parts(dataset, recipe, ordered=False).items()
@@ -74,7 +76,9 @@ def read_entries(table: Table, by: str | None) -> list[Entry]:
 def _probability_columns(table: Table, predicted: str) -> list[str]:
     """The `p_` columns, the positive one last. A carried column stands before `predicted`."""
     after = table.names[table.names.index(predicted) :]
-    names = [n for n in after if n[:2].lower() == "p_"] or [n for n in table.names if n[:2].lower() == "p_"]
+    names = [n for n in after if n[:2].lower() in ("p_", "p ")] or [
+        n for n in table.names if n[:2].lower() in ("p_", "p ")
+    ]
     if len(names) == 1:
         raise DataError(f"{table.name} has only {names[0]!r}; a p_ column is needed for every class")
     if (positive := table.roles.positive) and names:

@@ -11,7 +11,12 @@ from fsclf.validation.evaluation import Evaluation
 from fsclf.validation.summaries import Summary
 from fsclf.version import __version__
 
-PICTURES = {"ROC": plots.roc, "Precision and recall": plots.precision_recall, "Calibration": plots.calibration, "KS": plots.ks}
+PICTURES = {
+    "ROC": plots.roc,
+    "Precision and recall": plots.precision_recall,
+    "Calibration": plots.calibration,
+    "KS": plots.ks,
+}
 MOST_PICTURED = 12  # data sets
 
 
@@ -25,7 +30,9 @@ def render(evaluation: Evaluation) -> str:
             {
                 "heading": summaries.heading(results[0]),
                 "comparison": compared if len(results) > 1 else [],
-                "pictures": {t: b64encode(plots.as_svg(draw, scores)).decode() for t, draw in PICTURES.items() if scores},
+                "pictures": {
+                    t: b64encode(plots.as_svg(draw, scores)).decode() for t, draw in PICTURES.items() if scores
+                },
                 "contenders": [
                     (entry.recipe, [*summaries.details(result), *map(_bands, scores_to_draw([entry]))])
                     for result, entry in zip(results, entries)

@@ -53,15 +53,23 @@ def ranking(results: list[dict[str, Any]], metric: str) -> Summary:
 
 
 def tests(evaluation: Evaluation) -> list[Summary]:
-    of_kind = {kind: [test for test in evaluation.tests if test["test"] == kind] for kind in ("permutation", "anova", "friedman")}
+    of_kind = {
+        kind: [test for test in evaluation.tests if test["test"] == kind]
+        for kind in ("permutation", "anova", "friedman")
+    }
     summaries = []
     if shuffled := of_kind["permutation"]:
         rows = [[t["dataset"], *t["recipes"], t["metric"], t["statistic"], t["permutations"], t["p"]] for t in shuffled]
-        summaries.append(Summary("Against shuffled labels", ["data", "recipe", "metric", "value", "permutations", "p"], rows))
+        summaries.append(
+            Summary("Against shuffled labels", ["data", "recipe", "metric", "value", "permutations", "p"], rows)
+        )
     for anova, friedman in zip(of_kind["anova"], of_kind["friedman"]):
         ranks = sorted(friedman["mean_ranks"].items(), key=lambda item: item[1])
         rows = [[recipe, anova["means"][recipe], rank] for recipe, rank in ranks]
-        notes = (f"Analysis of variance: {_verdict('F', anova)}", f"Friedman's test: {_verdict('chi-squared', friedman)}")
+        notes = (
+            f"Analysis of variance: {_verdict('F', anova)}",
+            f"Friedman's test: {_verdict('chi-squared', friedman)}",
+        )
         header = ["recipe", f"mean {evaluation.metric}", "mean rank"]
         summaries.append(Summary(f"Across {anova['datasets']} data sets", header, rows, notes))
     return summaries

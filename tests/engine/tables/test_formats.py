@@ -87,8 +87,8 @@ def test_a_model_notices_another_platform(raw):
 
 
 def test_sparse_arff_fills_in_zeros_and_takes_the_last_attribute_as_label():
-    text = "@relation r\n@attribute a integer\n@attribute code {1,2}\n@attribute sick {n,y}\n@data\n{0 2.5,2 y}\n{1 2}\n{0 1}\n"
-    data = dataset(text)
+    header = "@relation r\n@attribute a integer\n@attribute code {1,2}\n@attribute sick {n,y}\n"
+    data = dataset(header + "@data\n{0 2.5,2 y}\n{1 2}\n{0 1}\n")
     assert (data.X.tolist(), data.y.tolist()) == ([[2.5, 0], [0, 1], [1, 0]], [1, 0, 0])
     assert data.columns.categories == {"code": ("1", "2")}
 

@@ -1,0 +1,66 @@
+"""The examples in the docs run, and the generated page is current."""
+
+import os
+import re
+import runpy
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from fsclf.settings import Context
+from made_up import dataset, planted
+
+ROOT = Path(__file__).parent.parent
+DOCS = ROOT / "docs"
+
+
+def examples(page, language):
+    return "\n".join(re.findall(rf"^```{language}\n(.*?)^```", (DOCS / page).read_text(), re.DOTALL | re.MULTILINE))
+
+
+@pytest.fixture
+def scratch(tmp_path, monkeypatch, samples):
+    shutil.copytree(samples, tmp_path / "sample_data")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+
+
+def run_tutorial(name):
+    script = examples(f"tutorials/{name}.md", "sh")
+    done = subprocess.run(["bash", "-euo", "pipefail", "-c", script], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done
+
+
+def test_the_gene_tutorial(scratch):
+    assert "refused with status 1" in run_tutorial("gene-signature").stdout
+
+
+def test_the_credit_tutorial_with_its_job_for_cron(scratch):
+    assert "warning" not in run_tutorial("credit-model").stderr
+    assert len(Path("scores.csv").read_text().splitlines()) == 801
+
+
+def test_the_python_page(scratch):
+    exec(examples("python.md", "python"), names := {})
+    assert names["evaluation"].results[0]["roc_auc"] > 0.7
+
+
+def test_the_step_of_the_architecture_page():
+    exec(examples("architecture.md", "python"), names := {"__name__": "__main__"})
+    data = dataset(planted())
+    assert (names["Centroids"]().fit(data, Context()).predict_proba(data.X).argmax(axis=1) == data.y).mean() > 0.9
+
+
+def test_the_reference_is_current():
+    generated = runpy.run_path(str(DOCS / "make_reference.py"))["reference"]()
+    assert (DOCS / "reference.md").read_text() == generated + "\n", "run `make reference`"
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))], ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
