@@ -3,7 +3,7 @@
 python benchmarks/cae.py pascal_sentences|rsicd SEED[,SEED...] RECIPE...
 
 `siglip` alone is the untrained encoder. Frozen features come from the training cache, so that a test split is
-encoded once for all recipes; `search_quality.through_the_commands` takes the long way to the same figures.
+encoded once for all recipes; cae_commands.py takes the long way to the same figures.
 """
 
 import sys

@@ -69,7 +69,7 @@ def unchanged():
 if __name__ == "__main__":
     jobs = {
         "small": lambda: indexing(200),
-        "large": lambda: indexing(100, CAMERA),
+        "large": lambda: indexing(60, CAMERA),
         "query": query,
         "unchanged": unchanged,
     }

@@ -1,6 +1,6 @@
 """Fuzz the index loader, the embedding-file reader and the COCO and Flickr readers.
 
-    python tests/fuzz/search.py [SECONDS_EACH] [SEED]
+    python tests/fuzz/search.py [CPU_SECONDS_EACH] [SEED] [TARGET...]
 
 Each input is a sound file with some bytes or values changed. Anything but success or one of fsclf's own errors is a
 failure, and so is a hang. The input is then left in the folder that the first line of output names.
@@ -126,7 +126,7 @@ def coco_inputs(dice):
 def flickr_inputs(dice):
     while True:
         Path("input.token").write_bytes(
-            mutated("a.jpg#0\tUn café\r\na.jpg#1\tA dog .\n\nb/c.jpg#0\tTwo\n".encode(), dice)
+            mutated("a.jpg#0\tUn café\r\na.jpg#1\tA dog .\n\n./c.jpg#0\tTwo\n".encode(), dice)
         )
         yield
 
@@ -139,7 +139,7 @@ TARGETS = {
 }
 
 
-def main(seconds=600.0, seed=0):
+def main(seconds="600", seed="0", *targets):
     os.chdir(folder := tempfile.mkdtemp())
     print(folder, flush=True)
     logging.disable()
@@ -149,9 +149,12 @@ def main(seconds=600.0, seed=0):
     vectors = np.random.default_rng(0).normal(size=(12, 8))
     np.savez("sound.npz", vectors=vectors, items=names, kinds=kinds, pairs=names, labels=names, encoder="elsewhere")
     np.savez("more.npz", vectors=vectors[:1] + 1, items=["more"], encoder="elsewhere")
+    for name in (*names, "a.jpg", "c.jpg"):
+        Path(name).touch()
     fsclf.index("sound.npz", "sound.index")
-    for name, (inputs, use) in TARGETS.items():
-        outcomes, end = Counter(), time.process_time() + seconds
+    for name in targets or TARGETS:
+        inputs, use = TARGETS[name]
+        outcomes, end = Counter(), time.process_time() + float(seconds)
         for _ in inputs(random.Random(seed)):
             faulthandler.dump_traceback_later(HANG_SECONDS, exit=True)
             try:
@@ -167,4 +170,4 @@ def main(seconds=600.0, seed=0):
 
 
 if __name__ == "__main__":
-    main(*(kind(argument) for kind, argument in zip((float, int), sys.argv[1:])))
+    main(*sys.argv[1:])

@@ -24,7 +24,8 @@ BATCH = 128
 LEARNING_RATE, WEIGHT_DECAY = 2e-3, 0.05
 PATIENCE = 4  # epochs without a gain
 LABEL_WEIGHTS = (0.5, 0.0, 0.1, 0.25, 1.0)  # epochs are judged at the first of each; the best one then tries them all
-GIVEN_WEIGHTS = (1.0, 0.0, 4.0, 16.0)
+GIVEN_WEIGHTS = (1.0, 0.0, 2.0, 4.0, 16.0)
+MOST_KEPT = 2_000  # training images, and captions, by which hubs are judged
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ def fit(settings: Cae, train: Features, val: Features, seed: int, device: str) -
                 best = sides
             elif epoch - np.argmax(merits) >= PATIENCE:
                 break
-    return _best_blend(best, val, blends)[1]
+    return _best_blend(best, val, blends, train if settings.blend else None)[1]
 
 
 class _Run:
@@ -136,16 +137,37 @@ def _label_matrix(pairs: Pairs) -> torch.Tensor:
     return matrix if len(columns) > 1 else matrix[:, :0]
 
 
-def _best_blend(sides: Any, val: Features, blends: list[tuple[float, float]]) -> tuple[float, Sides]:
+def _best_blend(
+    sides: Any, val: Features, blends: list[tuple[float, float]], train: Features | None = None
+) -> tuple[float, Sides]:
+    """The best of the blends, and its merit. Given `train`, each is also tried with hubs discounted."""
     [image], [*reader, text] = sides
-    inputs = val.images, map(reader[0], val.pairs.texts) if val.texts is None else val.texts
-    parts = [list(map(np.array, zip(*map(view.parts, rows)))) for view, rows in zip((image, text), inputs)]
-    options = []
-    for label_weight, given_weight in blends:
-        image, text = (replace(view, label_weight=label_weight, given_weight=given_weight) for view in (image, text))
-        scores = val.pairs.measure(image.blended(*parts[0]), text.blended(*parts[1]))
-        options.append((merit(scores), Sides((image,), (*reader, text))))
-    return max(options, key=lambda option: option[0])
+
+    def parts(features: Features, most: int | None = None) -> list[list[np.ndarray]]:
+        def sample(rows: Any) -> Any:
+            return rows[:: -(-len(rows) // most)] if most else rows
+
+        texts = map(reader[0], sample(features.pairs.texts)) if features.texts is None else sample(features.texts)
+        return [
+            list(map(np.array, zip(*map(view.parts, rows))))
+            for view, rows in ((image, sample(features.images)), (text, texts))
+        ]
+
+    def options() -> Iterator[tuple[float, Sides]]:
+        held, seen = parts(val), parts(train, MOST_KEPT) if train else None
+        for label_weight, given_weight in blends:
+            views = [replace(view, label_weight=label_weight, given_weight=given_weight) for view in (image, text)]
+            x, y = (view.blended(*three) for view, three in zip(views, held))
+            yield merit(val.pairs.measure(x, y)), Sides((views[0],), (*reader, views[1]))
+            if seen:
+                X, Y = (view.blended(*three).astype(np.float16) for view, three in zip(views, seen))
+                of_image, of_text = layers.Discount(Y, 0), layers.Discount(X, 1)
+                yield (
+                    merit(val.pairs.measure(of_image(x), of_text(y))),
+                    Sides((views[0], of_image), (*reader, views[1], of_text)),
+                )
+
+    return max(options(), key=lambda option: option[0])
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import json
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -104,9 +104,8 @@ def read(source: PathLike | IO[bytes], *, paired: bool = True, **reading: Any) -
 def _caption(row: int, place: str, image: str, text: str, label: str = "", split: str = "") -> Caption:
     labels = {part.strip().casefold() for part in label.split("|")} - {""}
     image = image.strip().replace("\\", "/")  # as Windows writes a path
-    return Caption(
-        row, place, image and os.path.normpath(image), " ".join(text.split()), tuple(sorted(labels)), _split_name(split)
-    )
+    image, text = image and os.path.normpath(image), " ".join(text.split())
+    return Caption(row, place, image, text, tuple(sorted(labels)), _split_name(split))
 
 
 def _split_name(text: str) -> str:
@@ -120,19 +119,18 @@ def _table(source: PathLike | IO[bytes], paired: bool, reading: dict[str, Any]) 
 
     table = tables.read(source, **reading)
     columns = {role: table.find(role) for role in ("image", "caption", "label", "split")}
-    for role in ("image", "caption") if paired else () if columns["image"] else ("caption",):
-        table.require(role, "image-text search")
+    if paired:
+        table.require("image", "image-text search")
+    if paired or not columns["image"]:
+        table.require("caption", "image-text search")
     cells = table.text([name for name in columns.values() if name])
     places = [f"{table.row_word} {line}" for line in table.lines()]
-    images, texts, *roles = (
-        cells[name].fill_null("").to_pylist() if name else [""] * len(places) for name in columns.values()
-    )
-    return zip(
-        places,
-        images,
-        texts,
-        *(["" if cell.strip().casefold() in MISSING else cell for cell in role] for role in roles),
-    )
+
+    def column(role: str, blanks: Container[str] = ()) -> list[str]:
+        values = cells[name].fill_null("").to_pylist() if (name := columns[role]) else [""] * len(places)
+        return ["" if value.strip().casefold() in blanks else value for value in values]
+
+    return zip(places, column("image"), column("caption"), column("label", MISSING), column("split", MISSING))
 
 
 def _text(path: str, encoding: str | None) -> str:

@@ -77,15 +77,8 @@ def read(path: PathLike) -> Embeddings:
     def texts(key: str, count: int, default: str = "") -> list[str]:
         if key not in arrays:
             return [default] * count
-        try:
-            if arrays[key].dtype.kind in "USiu" and arrays[key].size == count:
-                found = [
-                    text.decode() if isinstance(text, bytes) else str(text) for text in arrays[key].ravel().tolist()
-                ]
-                if b"\0" not in "".join(found).encode(errors="strict" if key == "labels" else "surrogateescape"):
-                    return found
-        except (ValueError, SystemError):
-            pass  # not characters at all
+        if (found := _strings(arrays[key], "strict" if key == "labels" else "surrogateescape")) and len(found) == count:
+            return found
         raise DataError(f"{path}: {key} must hold {count:,} text value{'s' * (count > 1)}")
 
     count, seen, items = len(vectors), Counter[tuple[str, ...]](), []
@@ -103,6 +96,19 @@ def read(path: PathLike) -> Embeddings:
         items.append(Item(*key, seen[key], label=label))
         seen[key] += 1
     return Embeddings(str(path), texts("encoder", 1)[0], texts("weights", 1)[0], vectors, items)
+
+
+def _strings(array: np.ndarray, errors: str) -> list[str] | None:
+    """The array's values, if they are text that UTF-8 can hold with this handling of `errors`."""
+    if array.dtype.kind not in "USiu" or not array.itemsize:
+        return None
+    try:
+        if array.dtype.kind == "U":  # NumPy would make strings of numbers that are no characters
+            array.astype(array.dtype.newbyteorder("<")).tobytes().decode("utf-32-le", "surrogatepass")
+        found = [text.decode() if isinstance(text, bytes) else str(text) for text in array.ravel().tolist()]
+        return None if b"\0" in "".join(found).encode(errors=errors) else found
+    except UnicodeError:
+        return None
 
 
 def _is_path(name: str) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 from fsclf.retrieval.encoding import unit
 
 MAX_WORDS = 64
+NEIGHBOURS, LONELY = 10, 0.25  # a vector no nearer than this to its neighbours is not discounted
 
 
 def words_of(text: str) -> list[str]:
@@ -99,3 +100,24 @@ class View:
     def blended(self, joint: np.ndarray, labels: np.ndarray, given: np.ndarray) -> np.ndarray:
         weighted = ((joint, 1.0), (labels, self.label_weight), (given, self.given_weight))
         return unit(np.concatenate([part * weight**0.5 for part, weight in weighted if weight], axis=-1))
+
+
+@dataclass(frozen=True)
+class Discount:
+    """Scores down a hub: a bland photo or caption that is near to many, and so crowds out the right answer.
+
+    As in cross-domain similarity local scaling, nearness is the mean cosine to the nearest training `others`. The
+    vector shrinks with it, and makes up its length on an axis of its own `side`, which the other side never uses.
+    """
+
+    others: np.ndarray
+    side: int
+
+    @cached_property
+    def _others(self) -> np.ndarray:
+        return self.others.astype(np.float32).T
+
+    def __call__(self, x: np.ndarray) -> np.ndarray:
+        nearness = np.sort(x @ self._others)[..., -NEIGHBOURS:].mean(axis=-1, keepdims=True)
+        kept = LONELY / np.maximum(nearness, LONELY)
+        return np.concatenate([x * np.sqrt(kept), np.sqrt(1 - kept) * np.eye(2, dtype=np.float32)[self.side]], axis=-1)

@@ -64,7 +64,6 @@ def search_table(
     ids |= {Item(CAPTION, *identity).key: row.row for identity, row in table.identities().items()}
     texts = [(row.row, row.text) for row in chosen.rows if row.text]
     files = [(row.row, row.image) for row in chosen.first_of_each_image()]
-    rankings = Rankings()
     with opened(index_path(index)) as store:
         asking = Queries(store, device)
         if (matcher := asking.space.matcher) and (seen := matcher.count_seen(photos.digest(file) for _, file in files)):
@@ -72,24 +71,29 @@ def search_table(
                 f"the model was trained on {seen:,} of these {len(files):,} images, "
                 "so scores will be too good; try --split test"
             )
-        for direction, asked, kind, answer in (
-            (TEXT_TO_IMAGE, texts, CAPTION, IMAGE),
-            (IMAGE_TO_TEXT, files, IMAGE, CAPTION),
-        ):
-            with store.transaction():
-                asking.require_same_space()
-                gallery = sorted(
-                    (item for item in store.items() if item.kind == answer), key=lambda item: ids.get(item.key, np.inf)
-                )
-                distinct = {digest: at for at, digest in enumerate(dict.fromkeys(item.digest for item in gallery))}
-                vectors = store.vectors(list(distinct))
-            if asked and gallery:
-                places = np.array([distinct[item.digest] for item in gallery])
-                order, scores = rank(asking.vectors(kind, [name for _, name in asked]), vectors, places, top)
-                shown = [(id, from_here(name) if kind == IMAGE else name) for id, name in asked]
-                rankings.append(
-                    Ranking(direction, shown, [(ids.get(item.key), item.shown) for item in gallery], order, scores)
-                )
+        both = (_rank(asking, CAPTION, texts, ids, top), _rank(asking, IMAGE, files, ids, top))
+        rankings = Rankings(filter(None, both))
     if not rankings:
         raise DataError(f"{store.path} holds no {'images' if texts else 'captions'} to answer these queries")
     return rankings
+
+
+def _rank(asking: Queries, kind: str, asked: list[tuple[int, str]], ids: dict[Any, int], top: int) -> Ranking | None:
+    """One direction, if there are queries of this kind and items of the other."""
+    if not asked:
+        return None
+    with asking.store.transaction():
+        asking.require_same_space()
+        gallery = [item for item in asking.store.items() if item.kind != kind]
+        gallery.sort(key=lambda item: ids.get(item.key, np.inf))
+        distinct = {digest: at for at, digest in enumerate(dict.fromkeys(item.digest for item in gallery))}
+        vectors = asking.store.vectors(list(distinct))
+    if not gallery:
+        return None
+    places = np.array([distinct[item.digest] for item in gallery])
+    return Ranking(
+        IMAGE_TO_TEXT if kind == IMAGE else TEXT_TO_IMAGE,
+        [(id, from_here(name) if kind == IMAGE else name) for id, name in asked],
+        [(ids.get(item.key), item.shown) for item in gallery],
+        *rank(asking.vectors(kind, [name for _, name in asked]), vectors, places, top),
+    )

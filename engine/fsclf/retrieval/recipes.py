@@ -26,7 +26,7 @@ class Cae:
     cross: float = setting(1.0, "weight of rebuilding both views from one")
     contrastive: float = setting(1.0, "weight of the contrastive term, which the paper lacks")
     labels: float = setting(1.0, "weight of the label head")
-    blend: bool = setting(True, "rank by the joint layer, predicted labels and SigLIP together")
+    blend: bool = setting(True, "also rank by predicted labels and SigLIP, and discount hubs, where that helps")
     components: int = setting(128, "channels kept by 2DPCA, or 0 for all (not after siglip)")
     encoder: str = setting(RESNET, "the ResNet's hub name or folder (not after siglip)")
     words: str | None = setting(None, "a word2vec file to start from (not after siglip)")

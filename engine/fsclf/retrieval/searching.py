@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from fsclf.errors import DataError, UsageError, nearest
+from fsclf.errors import DataError, UsageError, nearest, require_extra
 from fsclf.files import PathLike
 from fsclf.retrieval import nearest as neighbours
 from fsclf.retrieval import photos
@@ -97,6 +97,7 @@ class Queries:
     """Puts queries in an index's space. It holds no lock while it encodes, so `index` can go on meanwhile."""
 
     def __init__(self, store: Store, device: str) -> None:
+        require_extra("search", "PIL", "onnxruntime", "tokenizers")
         self.store = store
         with store.transaction():
             self.space: Space = store.required_space()

@@ -42,6 +42,7 @@ def test_a_table_is_labelled_by_folder(siglip):
         ({"vectors": np.array([[1, 0], [np.nan, 1]])}, "vector 2"),
         ({"vectors": np.zeros((2, 2))}, "vector 1 is all zeros"),
         ({"items": ["a"]}, "items must hold 2"),
+        ({"items": np.array([97, 0x110000], np.uint32).view("U1")}, "items must hold 2"),
         ({"items": ["a", "a"]}, "two images are called 'a'"),
         ({"items": np.array(["a", print], object)}, "plain numbers and text"),
         ({"kinds": ["image", "sound"]}, "not 'sound'"),

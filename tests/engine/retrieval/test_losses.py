@@ -76,6 +76,13 @@ def test_the_objective_rebuilds_from_both_views_and_from_each_alone(cross):
     assert loss.item() == pytest.approx(error(x + y) + cross * (error(x) + error(y)))
 
 
+def test_a_hub_is_discounted_and_vectors_keep_length_one():
+    others = np.tile(np.float16([1, 0]), (10, 1))
+    hub, loner = layers.Discount(others, 0)(np.float32([[1, 0], [0, 1]]))
+    np.testing.assert_allclose([hub, loner], [[0.5, 0, 0.75**0.5, 0], [0, 1, 0, 0]], atol=1e-6)
+    assert hub @ layers.Discount(others, 1)(np.float32([1, 0])) == pytest.approx(0.25)
+
+
 def test_numpy_runs_the_network_as_pytorch_does():
     torch.manual_seed(0)
     network = Autoencoder(Cae(width=8), 5, 6, torch.randn(4, 6).numpy(), 3)

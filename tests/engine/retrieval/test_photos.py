@@ -79,6 +79,7 @@ def test_fifty_megapixels():
     assert differs("a.jpg", tiny.picture(0)) < 5
 
 
+@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
 @pytest.mark.parametrize("side", [13_300, 60_000])
 def test_past_the_pixel_limit_only_the_header_is_read(side):
     Image.new("L", (1, 1)).save("a.png")
