@@ -17,5 +17,4 @@ def slices(count: int, cells_each: int, cells: int = CELLS) -> list[slice]:
 
 def in_chunks(function: Callable[[np.ndarray], np.ndarray], items: np.ndarray, cells_each: int) -> np.ndarray:
     """`function(items)` for a function that treats each item on its own, a chunk at a time on all cores."""
-    chunks = [items[run] for run in slices(len(items), cells_each)]
-    return function(items) if len(chunks) == 1 else np.concatenate(list(in_threads(function, chunks)))
+    return np.concatenate(list(in_threads(function, (items[run] for run in slices(len(items), cells_each)))))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
+from itertools import chain, islice
 from typing import TypeVar
 
 from fsclf.errors import UsageError, require_extra
@@ -68,7 +69,10 @@ def _cluster(address: str) -> Iterator[None]:
 
 def in_threads(function: Callable[[T], R], items: Iterable[T], cells: int = WORTH_A_THREAD) -> Iterator[R]:
     """Map in order, for work on arrays of about so many `cells`. Reads few items ahead, so that memory stays flat."""
-    if (count := jobs()) == 1 or cells < WORTH_A_THREAD:
+    rest = iter(items)
+    first = list(islice(rest, 2))
+    items = chain(first, rest)
+    if (count := jobs()) == 1 or len(first) < 2 or cells < WORTH_A_THREAD:
         yield from map(function, items)
         return
     from concurrent.futures import Future, ThreadPoolExecutor

@@ -1,5 +1,6 @@
 """Gradient-boosted trees by XGBoost, which takes missing values and categories as they are."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,7 +15,7 @@ from fsclf.settings import Classifier, Context, setting
 from fsclf.splits import Fold, inner_folds
 
 MOST_TREES = 2_000
-PATIENCE = 2.0  # rounds without gain, times the learning rate
+CHECK_EVERY, PATIENCE = 0.5, 2.0  # in trees times the learning rate
 MORE_ROWS_MORE_TREES = 1.1
 REFIT_ROWS = 50_000  # a longer table can spare its held-out rows
 CELLS_PER_THREAD = 200_000
@@ -49,7 +50,8 @@ class Xgboost(Classifier):
         import xgboost
 
         X, y = (data.X, data.y) if rows is None else (data.X.astype(np.float32)[rows], data.y[rows])
-        types = ["c" if levels else "q" for levels in data.columns.levels]
+        # XGBoost compares the types anew for every tree, so they are named only if any is a category.
+        types = ["c" if levels else "q" for levels in data.columns.levels] if data.columns.categories else None
         return xgboost.QuantileDMatrix(
             X, y, ref=like, max_bin=self.bins, feature_types=types, enable_categorical=True, nthread=_threads(data.X)
         )
@@ -66,16 +68,18 @@ class Xgboost(Classifier):
 
     def stopped_early(self, training: Any, judging: Any, data: Dataset, context: Context) -> tuple[Any, np.ndarray]:
         """The booster at the round of least held-out log loss, and its probabilities for the held-out rows."""
-        booster, least, best = self._booster([training, judging], data, context), np.inf, 0
-        for number in range(MOST_TREES):
-            booster.update(training, number)
-            if (loss := float(booster.eval(judging).rpartition(":")[2])) < least - 1e-5:
-                least, best = loss, number
-            elif number - best > PATIENCE / self.rate:
+        booster, y = self._booster([training, judging], data, context), judging.get_label().astype(int)
+        stride, least, best = math.ceil(CHECK_EVERY / self.rate), np.inf, 0
+        for trees in range(stride, MOST_TREES + stride, stride):
+            for number in range(trees - stride, trees):
+                booster.update(training, number)
+            margins = booster.predict(judging, output_margin=True, validate_features=False)
+            probabilities = _link(data).predict_proba(margins.reshape(len(y), -1).astype(float))
+            if (loss := -np.log(probabilities[np.arange(len(y)), y]).mean()) < least - 1e-5:
+                least, best, held_out = loss, trees, probabilities
+            elif trees - best >= PATIENCE / self.rate:
                 break
-        booster = booster[: best + 1]
-        margins = booster.predict(judging, output_margin=True).reshape(judging.num_row(), -1)
-        return booster, _link(data).predict_proba(margins)
+        return booster[:best], held_out
 
     def _booster(self, matrices: list[Any], data: Dataset, context: Context) -> Any:
         import xgboost

@@ -153,6 +153,6 @@ def _summarise(where: str, data: Dataset, roles: Roles, group_column: str | None
     classes = listing([f"{name} {count:,}" for name, count in zip(data.classes, data.class_counts)])
     log.info(f"{where}: {len(data.y):,} rows, {len(data.columns.names):,} features; {roles.target}: {classes}")
     if roles.identifiers:
-        grouping = "" if group_column is None else f"; rows stay together by {group_column!r}"
+        grouping = "" if group_column is None else f"; the groups are those of {group_column!r}"
         log.info(f"identifiers, carried and never features: {listing([*map(repr, roles.identifiers)])}{grouping}")
     casting.hint_at_roles(data.columns.names, where)
