@@ -1,6 +1,7 @@
 """The arguments and options that commands share, each declared once, and the conduct that all commands have."""
 
 import inspect
+import os
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -9,10 +10,12 @@ from typing import Any
 import click
 from click import IntRange, argument, option
 
+from fsclf import UsageError
 from fsclf.parallel import workers
 from fsclf_cli import process, terminal
 
 FILE: Any = {"type": click.Path(path_type=Path, readable=False), "metavar": "FILE"}
+WRITTEN: Any = {"type": click.Path(path_type=Path, readable=False), "metavar": "FILE"}
 INPUT = click.Path(allow_dash=True, readable=False)
 
 
@@ -27,13 +30,23 @@ class _Unadorned(click.Option):
         return {}
 
 
+def _format_by_suffix(context: click.Context, _: click.Parameter, chosen: str | None) -> str:
+    suffix = Path(str(context.params.get("output"))).suffix.lower()
+    return chosen or (
+        "json" if suffix == ".json" else "csv" if suffix in (".csv", ".tsv", ".gz", ".parquet") else "table"
+    )
+
+
 data = argument("data", type=INPUT, default="-")
 model = argument("model", type=INPUT)
-output = option("-o", "--output", **FILE, help="Write here, not to standard output.")
+output = option("-o", "--output", **WRITTEN, is_eager=True, help="Write here, not to standard output.")
 seed = option("--seed", **count(), help="The same seed gives the same result. Default: 0.")
 plain = option("--plain", is_flag=True, help="Leave out the _fsclf column that carries the roles.")
 format = option(
-    "--format", type=click.Choice(["table", "csv", "json"]), default="table", help="csv and json are stable."
+    "--format",
+    type=click.Choice(["table", "csv", "json"]),
+    callback=_format_by_suffix,
+    help="csv and json are stable. Default: table, or as the suffix of -o says.",
 )
 gap = option("--gap", **count(), help="With --time, periods left out before those tested.")
 positive = option("--positive", metavar="LABEL", help="The class of interest. Default: the rarer.")
@@ -98,6 +111,7 @@ def command(*parameters: Any) -> Callable[[Callable[..., None]], click.Command]:
         @wraps(run)
         def conducted(jobs: int | None, verbose: bool, quiet: bool, scheduler: str | None = None, **given: Any) -> None:
             terminal.listen(verbose, quiet)
+            _refuse_overwriting(given)
             if jobs:
                 process.cap_threads(jobs)
             with workers(jobs, scheduler):
@@ -109,6 +123,20 @@ def command(*parameters: Any) -> Callable[[Callable[..., None]], click.Command]:
         return click.command(help=f"\b\n{example}\n\n{more}", short_help=more.partition("\n")[0])(conducted)
 
     return decorate
+
+
+def _refuse_overwriting(given: dict[str, Any]) -> None:
+    """No output may take the place of an input, or of another output."""
+    files: dict[bool, list[Path]] = {True: [], False: []}
+    for parameter in click.get_current_context().command.params:
+        if isinstance(parameter.type, click.Path) and (value := given[parameter.name or ""]):
+            written = parameter.type is WRITTEN["type"]
+            for path in map(str, value if isinstance(value, tuple) else [value]):
+                stream = "/dev/stdout" if written else "/dev/stdin"
+                files[written].append(Path(os.path.realpath(stream if path == "-" else path)))
+    for path in files[True]:
+        if [*files[True], *files[False]].count(path) > 1 and (path.is_file() or not path.exists()):
+            raise UsageError(f"{path.name} would be overwritten, though this command also uses it; choose another name")
 
 
 def _was_given(value: object) -> bool:

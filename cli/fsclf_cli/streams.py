@@ -71,3 +71,9 @@ def write_tables(*tables: tuple[Any, Path | None]) -> None:
 def write_text(text: str, path: Path | None = None) -> None:
     with destination(path) as file:
         file.write(f"{text}\n".encode(errors="surrogateescape"))
+
+
+def write_json(value: object, path: Path | None = None) -> None:
+    import json
+
+    write_text(json.dumps(value, indent=2), path)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import IO, Any, TypeVar
 
 import numpy as np
@@ -39,9 +40,9 @@ class Predictions(Writable):
 
     def write(self, file: IO[bytes], name: PathLike | None = None) -> None:
         form = Format.of(name)
-        encoded = self._batches(lambda batch: (list(batch), form.encode(batch)))
-        header, first = next(encoded)
-        form.write(file, header, (part for parts in ([(header, first)], encoded) for _, part in parts))
+        batches = self._batches(lambda batch: (list(batch), form.encode(batch)))
+        header, first = next(batches)
+        form.write(file, header, chain([first], (encoded for _, encoded in batches)))
 
     def to_frame(self) -> Any:
         return as_frame(self._batches(lambda batch: batch))
@@ -75,13 +76,13 @@ class Predictions(Writable):
         named = [table.require(given.target, "--target")] if given.target else [trained.target or "", *LABEL_NAMES]
         needed = {table.header[place] for place in self.match.places if place >= 0}
         target = next((name for name in map(table.find, named) if name is not None and name not in needed), None)
-        group, time = (
-            table.require(own, option) if own else None if remembered is None else table.find(remembered)
-            for own, remembered, option in (
-                (given.named_group, trained.group_by, "--group-by"),
-                (given.time, trained.time, "--time"),
-            )
-        )
+
+        def role(named: str | None, remembered: str | None, option: str) -> str | None:
+            if named:
+                return table.require(named, option)
+            return None if remembered is None else table.find(remembered)
+
+        group, time = role(given.named_group, trained.group_by, "--group-by"), role(given.time, trained.time, "--time")
         wanted = {*columns_named(table, given.keep, "--keep"), *given.identifiers, group, time}
         wanted |= {*map(table.find, trained.carried), *identifiers_among(table.names)}
         carried = [name for name in table.names if name in wanted and name != target]

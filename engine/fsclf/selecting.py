@@ -43,13 +43,11 @@ def select(recipe: str, data: Source, *, plain: bool = False, **options: Any) ->
     summarise(parsed, stage)
     table, offered, kept = labelled.table, labelled.data.columns.names, stage.data.columns.names
     dropped = set(offered).difference(kept)
-    biased = [
-        text for text in (table.roles.selected, any(step.sees_labels for step in parsed.steps) and recipe) if text
-    ]
-    names = [name for name in table.names if name not in dropped]
-    return Selected(
-        labelled.excerpt(names, None, plain, selected="+".join(biased) or None), kept, parsed, stage, offered
-    )
+    biased_by = table.roles.selected
+    if any(step.sees_labels for step in parsed.steps):
+        biased_by = f"{biased_by}+{recipe}" if biased_by else recipe
+    excerpt = labelled.excerpt([name for name in table.names if name not in dropped], None, plain, selected=biased_by)
+    return Selected(excerpt, kept, parsed, stage, offered)
 
 
 def summarise(recipe: Recipe, stage: Stage) -> None:

@@ -84,10 +84,21 @@ def test_control_characters_never_reach_the_terminal(cli, pipe):
     assert "\x1b" not in cli("train", "nb", stdin=text.replace("\n", "\noops", 1)).err
 
 
-def test_output_may_replace_the_input(pipe, tmp_path):
+@pytest.mark.parametrize(
+    "line",
+    [
+        "select fcbf data.csv -o ./data.csv",
+        "select fcbf data.csv --report link.csv",
+        "select fcbf data.csv --report out -o out",
+        "train nb data.csv -o data.csv",
+        "split data.csv --train data.csv --test out",
+    ],
+)
+def test_output_never_takes_the_place_of_an_input_or_of_other_output(cli, tmp_path, line):
     planted().to_csv("data.csv", index=False)
-    pipe("select fcbf data.csv -o data.csv --plain")
-    assert frame((tmp_path / "data.csv").read_text()).shape == (120, 3)
+    (tmp_path / "link.csv").symlink_to("data.csv")
+    assert cli(*line.split()).status == 2
+    assert frame((tmp_path / "data.csv").read_text()).shape == (120, 7)
 
 
 def test_a_failure_late_in_the_input_releases_no_output(cli, pipe):

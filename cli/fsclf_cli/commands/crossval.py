@@ -5,7 +5,7 @@ from click import argument, option
 
 from fsclf_cli import options as shared
 from fsclf_cli import process, streams, terminal
-from fsclf_cli.options import FILE, command, count
+from fsclf_cli.options import WRITTEN, command, count
 
 
 @command(
@@ -15,7 +15,7 @@ from fsclf_cli.options import FILE, command, count
     option("--folds", **count(2), help="Folds or, with --time, how many last periods are tested. Default: 5."),
     option("--repeats", **count(1), help="Times to draw the folds afresh. Default: 1."),
     shared.gap,
-    option("--stability", **FILE, help="Write how often each feature is chosen."),
+    option("--stability", **WRITTEN, help="Write how often each feature is chosen."),
     option("--permutations", **count(), help="Test each recipe against N shufflings of the labels."),
     option("--metric", metavar="NAME", help="What that test compares. Default: balanced_accuracy."),
     shared.plain,

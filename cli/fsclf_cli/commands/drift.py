@@ -1,4 +1,3 @@
-import json
 from pathlib import Path
 from typing import Any
 
@@ -29,12 +28,10 @@ def run(model: str, data: str, max_psi: float | None, format: str, output: Path 
 
     found = drift(loaded, source, **options)
     header, rows = list(found.columns), found.as_rows()
-    if format == "csv" or (output and format == "table" and output.suffix != ".txt"):
+    if format == "csv":
         streams.write_tables((found, output))
     elif format == "json":
-        streams.write_text(
-            json.dumps({"n": found.rows, "results": [dict(zip(header, r)) for r in rows]}, indent=2), output
-        )
+        streams.write_json({"n": found.rows, "results": [dict(zip(header, row)) for row in rows]}, output)
     else:
         streams.write_text(terminal.table(header, rows), output)
     if max_psi is not None:

@@ -1,4 +1,3 @@
-import json
 import sys
 from pathlib import Path
 from typing import Any
@@ -8,7 +7,7 @@ from click import argument, option
 from fsclf import UsageError
 from fsclf_cli import options as shared
 from fsclf_cli import streams
-from fsclf_cli.options import FILE, INPUT, command
+from fsclf_cli.options import FILE, INPUT, WRITTEN, command
 
 
 @command(
@@ -18,8 +17,8 @@ from fsclf_cli.options import FILE, INPUT, command
     option("--metric", metavar="NAME", help="What contenders are ranked and tested by. Default: balanced_accuracy."),
     option("--by", metavar="COL", help="Treat each value of this column as a data set."),
     option("--require", metavar="METRIC=LIMIT", multiple=True, help="Exit with status 3 unless every result meets it."),
-    option("--plot", **FILE, help="Draw the curves, as PNG or SVG."),
-    option("--html", **FILE, help="Write a validation report as one page."),
+    option("--plot", **WRITTEN, help="Draw the curves, as PNG or SVG."),
+    option("--html", **WRITTEN, help="Write a validation report as one page."),
     option("--truth", **FILE, help="Judge search results against these captions."),
     shared.positive,
     shared.group_by,
@@ -64,7 +63,7 @@ def run(
     if format == "csv":
         streams.write_tables((evaluation.table, output))
     elif format == "json":
-        streams.write_text(json.dumps({"results": evaluation.results, "tests": evaluation.tests}, indent=2), output)
+        streams.write_json({"results": evaluation.results, "tests": evaluation.tests}, output)
     else:
         streams.write_text(scores.render(evaluation, draw=output is None and sys.stdout.isatty()), output)
     return requirements.check(evaluation.results, require)

@@ -1,4 +1,3 @@
-import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -23,7 +22,10 @@ def run(file: str, format: str) -> None:
     from fsclf.inspecting import inspect
 
     facts = inspect(streams.model(file) if file == "-" else file)
-    streams.write_text(json.dumps(facts, indent=2) if format == "json" else "\n".join(_lines(facts)))
+    if format == "json":
+        streams.write_json(facts)
+    else:
+        streams.write_text("\n".join(_lines(facts)))
 
 
 def _lines(facts: dict[str, Any]) -> Iterator[str]:

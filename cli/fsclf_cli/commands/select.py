@@ -5,14 +5,14 @@ from click import argument, option
 
 from fsclf_cli import options as shared
 from fsclf_cli import streams
-from fsclf_cli.options import FILE, command
+from fsclf_cli.options import WRITTEN, command
 
 
 @command(
     argument("recipe"),
     shared.data,
     shared.output,
-    option("--report", **FILE, help="Write each feature's score and outcome."),
+    option("--report", **WRITTEN, help="Write each feature's score and outcome."),
     shared.plain,
     *shared.FITTING,
     *shared.ROLES,

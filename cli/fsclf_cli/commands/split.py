@@ -3,16 +3,15 @@ from typing import Any
 
 from click import option
 
-from fsclf import UsageError
 from fsclf_cli import options as shared
 from fsclf_cli import streams
-from fsclf_cli.options import FILE, command, count
+from fsclf_cli.options import WRITTEN, command, count
 
 
 @command(
     shared.data,
-    option("--train", **FILE, required=True, help="Where the training rows go."),
-    option("--test", **FILE, required=True, help="Where the test rows go."),
+    option("--train", **WRITTEN, required=True, help="Where the training rows go."),
+    option("--test", **WRITTEN, required=True, help="Where the test rows go."),
     option("--test-size", type=float, metavar="SHARE", help="The test rows' share. Default: 0.3."),
     option("--test-from", metavar="PERIOD", help="With --time, the first test period."),
     shared.gap,
@@ -31,8 +30,6 @@ def run(data: str, train: Path, test: Path, **options: Any) -> None:
     Split a table into training and test rows.
     At random within each class, or by time. No group is on both sides of a random split.
     """
-    if train.resolve() == test.resolve():
-        raise UsageError("--train and --test name the same file")
     source = streams.table(data)
     from fsclf import split
 

@@ -47,9 +47,8 @@ def evaluate(
         for dataset, group in groupby(read_entries(table, by), lambda entry: entry.dataset):
             name = f"{table.name}, {dataset}" if by and len(tables) > 1 else dataset
             contenders = [replace(entry, dataset=name) for entry in group]
-            ranked = sorted(
-                ((_result(entry, seed), entry) for entry in contenders), key=lambda pair: _rank(pair[0], metric)
-            )
+            ranked = [(_result(entry, seed), entry) for entry in contenders]
+            ranked.sort(key=lambda pair: _rank(pair[0], metric))
             results += [result for result, _ in ranked]
             entries += [entry for _, entry in ranked]
             if len(contenders) > 1:
@@ -93,13 +92,14 @@ def _result(entry: Entry, seed: int) -> dict[str, Any]:
 def _notes(run: Run, counts: np.ndarray) -> list[str]:
     """Why figures are undefined."""
     occurs, called = counts.sum(axis=1) > 0, counts.sum(axis=0) > 0
-    notes = {
-        f"every row is {run.classes[occurs.argmax()]}, so figures that compare classes are undefined": occurs.sum()
-        == 1,
-        f"every prediction is {run.classes[called.argmax()]}, so mcc is undefined": called.sum() == 1,
-        "there are no p_ columns, so figures that need probabilities are undefined": not run.has_probabilities,
-    }
-    return [note for note, holds in notes.items() if holds]
+    notes = []
+    if occurs.sum() == 1:
+        notes.append(f"every row is {run.classes[occurs.argmax()]}, so figures that compare classes are undefined")
+    if called.sum() == 1:
+        notes.append(f"every prediction is {run.classes[called.argmax()]}, so mcc is undefined")
+    if not run.has_probabilities:
+        notes.append("there are no p_ columns, so figures that need probabilities are undefined")
+    return notes
 
 
 def _rows(run: Run) -> int:
