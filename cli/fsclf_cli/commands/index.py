@@ -8,7 +8,7 @@ from click import argument, option
 from fsclf import DataError
 from fsclf_cli import options as shared
 from fsclf_cli import streams
-from fsclf_cli.options import FILE, INPUT, command
+from fsclf_cli.options import INPUT, WRITTEN, command
 
 
 @command(
@@ -22,7 +22,7 @@ from fsclf_cli.options import FILE, INPUT, command
     shared.split,
     option("--rebuild", is_flag=True, help="Start the index afresh."),
     option("--prune", is_flag=True, help="Forget all missing photos, even of unmounted drives."),
-    option("--export", **FILE, help="Write the vectors as .npz, or as a table."),
+    option("--export", **WRITTEN, help="Write the vectors as .npz, or as a table."),
     *shared.READING,
 )
 def run(

@@ -8,7 +8,7 @@ from click import option
 from fsclf import UsageError
 from fsclf_cli import options as shared
 from fsclf_cli import streams, terminal
-from fsclf_cli.options import FILE, INPUT, command, count
+from fsclf_cli.options import INPUT, WRITTEN, command, count
 
 COLUMNS = ("rank", "score", "item")
 
@@ -23,7 +23,7 @@ COLUMNS = ("rank", "score", "item")
     shared.index,
     option("--paths", is_flag=True, help="Print bare paths."),
     option("-0", "--null", is_flag=True, help="Print bare paths, each ended by NUL."),
-    option("--html", **FILE, help="Also write a contact sheet."),
+    option("--html", **WRITTEN, help="Also write a contact sheet."),
     option("--thumbnails", metavar="HOW", default="auto", help="At a terminal: auto, kitty, iterm, blocks or none."),
     shared.images,
     shared.split,
