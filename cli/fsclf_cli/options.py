@@ -131,9 +131,9 @@ def _refuse_overwriting(given: dict[str, Any]) -> None:
     for parameter in click.get_current_context().command.params:
         if isinstance(parameter.type, click.Path) and (value := given[parameter.name or ""]):
             written = parameter.type is WRITTEN["type"]
-            for path in map(str, value if isinstance(value, tuple) else [value]):
+            for name in map(str, value if isinstance(value, tuple) else [value]):
                 stream = "/dev/stdout" if written else "/dev/stdin"
-                files[written].append(Path(os.path.realpath(stream if path == "-" else path)))
+                files[written].append(Path(os.path.realpath(stream if name == "-" else name)))
     for path in files[True]:
         if [*files[True], *files[False]].count(path) > 1 and (path.is_file() or not path.exists()):
             raise UsageError(f"{path.name} would be overwritten, though this command also uses it; choose another name")

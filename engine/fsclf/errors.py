@@ -43,6 +43,7 @@ def nearest(word: str, known: Iterable[str]) -> str:
     from difflib import get_close_matches
 
     spellings = {name.casefold(): name for name in known}
-    if close := get_close_matches(word.casefold(), spellings, n=1):
+    endings = [key for key in spellings if key.endswith(f"_{word.casefold()}")]
+    if close := endings or get_close_matches(word.casefold(), spellings, n=1):
         return f"did you mean {spellings[close[0]]!r}?"
     return f"choose from {listing(list(spellings.values()), 12)}" if spellings else "there are none"

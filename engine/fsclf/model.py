@@ -1,5 +1,6 @@
 """A trained classifier of table rows."""
 
+import os
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from fsclf.errors import DataError
 from fsclf.forms.composite import Chain
 from fsclf.profile import Profile
 from fsclf.progress import track
-from fsclf.storage import FORMAT, Storable
+from fsclf.storage import FORMAT, Storable, load
 from fsclf.tables import Source, Table, read
 from fsclf.tables.matching import Match
 from fsclf.tables.roles import Roles
@@ -56,7 +57,8 @@ class Model(Storable):
         return self.classes_[self.decision.decide(self.predict_proba(data, allow_missing))]
 
     def match(self, table: Table, allow_missing: bool) -> Match:
-        return Match.of(table, self.columns, self.roles, allow_missing)
+        empty = [self.columns.names[at] for at in np.flatnonzero(~self.profile.counts[:, :-1].any(axis=1))]
+        return Match.of(table, self.columns, self.roles, allow_missing, empty)
 
     def score_blocks(self, match: Match, finish: Callable[[Block, np.ndarray, np.ndarray], R]) -> Iterator[R]:
         """What `finish` makes of each block, its features and their probabilities. Warnings follow the last."""
@@ -93,7 +95,9 @@ class Model(Storable):
         }
 
 
-def require_model(loaded: object) -> Model:
+def require_model(given: object) -> Model:
+    """A model of tables, opened first if it is given as a path."""
+    loaded = load(given) if isinstance(given, str | os.PathLike) else given
     if not isinstance(loaded, Model):
         raise DataError("this model matches images with text, so it scores no table; use it with `fsclf index --model`")
     return loaded

@@ -1,5 +1,6 @@
 """From the user's options to labelled rows and a context for fitting."""
 
+import shlex
 from collections.abc import Sequence
 from typing import Any
 
@@ -51,11 +52,19 @@ def set_up(
 
 
 def refuse_selection_bias(table: Table, command: str, instead: str) -> None:
-    """Features chosen on all rows have seen the labels of any rows that are held out later."""
+    """Features chosen on all rows have seen any labels that are held out later. `...` in `instead` is the roles."""
     if selected := table.roles.selected:
+        roles = table.roles
+        named = [
+            ("target", roles.target),
+            ("group-by", roles.group_by),
+            ("time", roles.time),
+            *(("keep", k) for k in roles.keep),
+        ]
+        options = "".join(f" --{option} {shlex.quote(name)}" for option, name in named if name)
         raise DataError(
             f"{table.name} was selected by {selected} on all its rows, so {command} would flatter it; "
-            f"run `{instead}` on the full table, or pass --allow-selection-bias"
+            f"run `{instead.replace('...', options, 1)}` on the full table, or pass --allow-selection-bias"
         )
 
 

@@ -13,9 +13,9 @@ from fsclf.files import PathLike
 from fsclf.model import Model, require_model
 from fsclf.tables import Source, read
 from fsclf.tables.casting import columns_named
-from fsclf.tables.labels import match_classes
+from fsclf.tables.labels import label_key, match_classes
 from fsclf.tables.matching import Match
-from fsclf.tables.roles import LABEL_NAMES, Roles, identifiers_among
+from fsclf.tables.roles import Roles, identifiers_among
 from fsclf.tables.table import Block
 from fsclf.tables.writing import Batch, Format, Writable, as_frame
 
@@ -25,7 +25,7 @@ OWN_COLUMNS = ("actual", "predicted", "recipe", "repeat", "fold", "row")
 
 
 def predict(
-    model: Model, data: Source, *, explain: int = 0, allow_missing: bool = False, **reading: Any
+    model: Model | PathLike, data: Source, *, explain: int = 0, allow_missing: bool = False, **reading: Any
 ) -> "Predictions":
     """Score a table, with each row's `explain` strongest reasons. The rows are read when the result is used."""
     model = require_model(model)
@@ -55,7 +55,7 @@ class Predictions(Writable):
         def tabulate(block: Block, X: np.ndarray, probabilities: np.ndarray) -> R:
             batch = {name: block.cells(table.places([name])) for name in carried}
             if target is not None:
-                batch["actual"] = _respelt(block.cells(table.places([target])), model.classes)
+                batch["actual"] = _respelt(block.cells(table.places([target])), model.classes, table.roles)
             batch |= outcome_columns(model.classes, model.decision.decide(probabilities), probabilities)
             if self.explain:
                 from fsclf.explaining import reasons
@@ -73,15 +73,13 @@ class Predictions(Writable):
         """The label if the table has it, the columns to carry, and what `evaluate` needs to know of them."""
         table, trained = self.match.table, self.model.roles
         given = table.roles
-        named = [table.require(given.target, "--target")] if given.target else [trained.target or "", *LABEL_NAMES]
-        needed = {table.header[place] for place in self.match.places if place >= 0}
-        target = next((name for name in map(table.find, named) if name is not None and name not in needed), None)
 
         def role(named: str | None, remembered: str | None, option: str) -> str | None:
             if named:
                 return table.require(named, option)
             return None if remembered is None else table.find(remembered)
 
+        target = role(given.target, trained.target, "--target")
         group, time = role(given.named_group, trained.group_by, "--group-by"), role(given.time, trained.time, "--time")
         wanted = {*columns_named(table, given.keep, "--keep"), *given.identifiers, group, time}
         wanted |= {*map(table.find, trained.carried), *identifiers_among(table.names)}
@@ -100,9 +98,10 @@ def refuse_clashes(carried: Iterable[str], classes: Sequence[str], where: str) -
         raise DataError(f"{where}: the carried column {clashing[0]!r} has a name that predictions use; rename it")
 
 
-def _respelt(labels: pa.Array, classes: tuple[str, ...]) -> pa.Array:
+def _respelt(labels: pa.Array, classes: tuple[str, ...], roles: Roles) -> pa.Array:
     """Labels in the model's spelling, and those of no class of its as they are."""
     coded = labels.dictionary_encode()
-    cells = coded.dictionary.to_pylist()
+    blanks = set(map(label_key, roles.na))
+    cells = ["" if label_key(cell) in blanks else cell for cell in coded.dictionary.to_pylist()]
     spelt = [classes[at] if at >= 0 else cell for cell, at in zip(cells, match_classes(cells, classes))]
     return pa.array(spelt, pa.string()).take(coded.indices)

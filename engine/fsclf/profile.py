@@ -24,17 +24,21 @@ class Profile:
     counts: np.ndarray  # features by bins, the missing values last
     score_edges: np.ndarray  # of the positive class's probability
     score_counts: np.ndarray
+    scores_are_fresh: bool  # whether new rows of the same population can be expected to score alike
 
     @classmethod
-    def of(cls, X: np.ndarray, levels: np.ndarray, scores: np.ndarray) -> "Profile":
+    def of(cls, X: np.ndarray, levels: np.ndarray, scores: np.ndarray, fresh: bool) -> "Profile":
         some = X[:: len(X) // PROFILED_ROWS + 1]
         marks = quantiles(some, [0.5, *USUAL, *np.arange(1, BINS) / BINS])
-        counts = histogram(some, marks[3:], levels)
+        edges = marks[3:]
+        tied = np.diff(edges, axis=0, append=np.inf) == 0  # a value that fills several bins gets one to itself
+        edges = np.where(tied, np.nextafter(edges, -np.inf), edges)
+        counts = histogram(some, edges, levels)
         typical = np.where(levels > 0, counts[:, :-1].argmax(axis=1), marks[0])
         bands = np.unique(np.floor(np.quantile(scores, np.arange(1, BINS) / BINS) / LEAST_SCORE_BAND))
         score_edges = (bands + 0.75) * LEAST_SCORE_BAND  # off the round values at which votes fall
         score_counts = np.bincount(np.searchsorted(score_edges, scores), minlength=len(score_edges) + 1)
-        return cls(len(X), digest(X), typical, marks[1:3], marks[3:], counts, score_edges, score_counts)
+        return cls(len(X), digest(X), typical, marks[1:3], edges, counts, score_edges, score_counts, fresh)
 
 
 def histogram(X: np.ndarray, edges: np.ndarray, levels: np.ndarray) -> np.ndarray:

@@ -5,11 +5,11 @@ from typing import TypeVar
 
 import numpy as np
 
+from fsclf.algebra import kernel_ridge, landmarks, principal_axes, ridge, usual_gamma
 from fsclf.dataset import Dataset
 from fsclf.forms.composite import Pipe
 from fsclf.forms.distance import Kernel, rbf
 from fsclf.forms.linear import Linear
-from fsclf.algebra import kernel_ridge, landmarks, principal_axes, ridge, usual_gamma
 from fsclf.preparing import encoded
 from fsclf.settings import Context, setting
 
@@ -24,6 +24,8 @@ class Pca:
 
     components: int | None = setting(None, "how many; default: enough for the share of variance", low=1)
     variance: float = setting(0.85, "the share of variance to explain", low=1e-6, high=1)
+
+    sees_labels = False
 
     def fit(self, data: Dataset, context: Context) -> Pipe:
         prepared = encoded(data, context.scale)
@@ -60,6 +62,8 @@ class Lda:
     """Fisher's linear discriminants: one direction fewer than there are classes."""
 
     ridge: float = setting(1.0, "added to the scatter, so that collinear features do no harm", low=1e-9)
+
+    sees_labels = True
 
     def fit(self, data: Dataset, context: Context) -> Pipe:
         prepared = encoded(data, context.scale)

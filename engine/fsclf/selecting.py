@@ -1,25 +1,34 @@
 """`select`: a table without the features that a recipe drops, and the reason for each."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
+from fsclf.files import PathLike
 from fsclf.fitting import Fitter, Stage
 from fsclf.options import set_up
 from fsclf.progress import log
 from fsclf.recipe import Recipe, parse
 from fsclf.tables import Source
-from fsclf.tables.writing import Excerpt, Sheet
+from fsclf.tables.writing import Excerpt, Sheet, Writable
 
 
 @dataclass(frozen=True)
-class Selected:
+class Selected(Writable):
+    """The narrower table, and how it came about."""
+
     table: Excerpt
     features: tuple[str, ...]  # those kept
     recipe: Recipe
     stage: Stage
     offered: tuple[str, ...]
+
+    def write(self, file: IO[bytes], name: PathLike | None = None) -> None:
+        self.table.write(file, name)
+
+    def to_frame(self) -> Any:
+        return self.table.to_frame()
 
     @property
     def report(self) -> Sheet:

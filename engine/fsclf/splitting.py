@@ -37,10 +37,12 @@ def split(
         raise UsageError("--test-size is a share between 0 and 1, such as 0.3, and does not go with --test-from")
     table = read(data, **reading)
     if not allow_selection_bias:
-        refuse_selection_bias(table, "a test set", f"fsclf split, then fsclf train {table.roles.selected}+svm")
+        refuse_selection_bias(table, "a test set", f"fsclf split..., then fsclf train {table.roles.selected}+svm")
     if not table.roles.time and (test_from is not None or gap or horizon):
         raise UsageError("--test-from, --gap and --horizon need the column of periods, as --time COL")
     labelled, rng = load(table), np.random.default_rng(seed)
+    if unlabelled := len(labelled.lines) - len(labelled.rows):
+        log.warning(f"{unlabelled:,} rows without a label are in neither table")
     if horizon:
         labelled = with_horizon(labelled, horizon)
     positive = None

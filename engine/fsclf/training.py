@@ -9,6 +9,7 @@ import numpy as np
 from fsclf.costs import Decision
 from fsclf.errors import DataError, UsageError
 from fsclf.fitting import Fitter
+from fsclf.forms.composite import Chain
 from fsclf.model import Model
 from fsclf.options import set_up
 from fsclf.parallel import in_threads
@@ -25,6 +26,7 @@ from fsclf.version import __version__
 
 SCORED_ROWS = 5_000
 RECALL_FOLDS = 5
+FEW_ROWS, ROWS_PER_FEATURE = 500, 20
 
 
 def train(recipe: str, data: Any, **options: Any) -> Any:
@@ -55,7 +57,8 @@ def _train_classifier(recipe: Recipe, source: Source, *, min_recall: float | Non
     scores = chain.held_out
     if scores is None or not len(scores):
         scores = chain.predict_proba(used.X[:: len(data.y) // SCORED_ROWS + 1])
-    profile = Profile.of(used.X, used.columns.levels, decision.probabilities(scores)[:, -1])
+    fresh = _scores_as_on_new_rows(recipe, labelled, chain)
+    profile = Profile.of(used.X, used.columns.levels, decision.probabilities(scores)[:, -1], fresh)
     libraries = [name for name in ("numpy", "sklearn", "xgboost") if name in sys.modules]
     origin = {
         "rows": len(data.y),
@@ -69,8 +72,19 @@ def _train_classifier(recipe: Recipe, source: Source, *, min_recall: float | Non
         "monotone": context.monotone,
         "versions": {"fsclf": __version__} | {name: sys.modules[name].__version__ for name in libraries},
     }
-    roles = replace(roles, group_by=labelled.group_column, decimal=None)
+    roles = replace(roles, group_by=labelled.group_column)
     return Model(recipe.text, used.columns, data.classes, roles, chain, decision, profile, origin)
+
+
+def _scores_as_on_new_rows(recipe: Recipe, labelled: Labelled, chain: Chain) -> bool:
+    """Training rows score more sharply than new ones wherever few rows steered many choices."""
+    rows, features = labelled.data.X.shape
+    if "kda" in recipe.names or (chain.held_out is not None and not len(chain.held_out)):
+        return False
+    if labelled.table.roles.selected:
+        return rows >= FEW_ROWS
+    steered = chain.held_out is None or any(step.sees_labels for step in recipe.steps[:-1])
+    return not steered or rows >= ROWS_PER_FEATURE * features
 
 
 def _cost_for_recall(recall: float, recipe: Recipe, labelled: Labelled, context: Context) -> float:

@@ -57,9 +57,9 @@ def test_roles_travel_along_a_pipe_and_survive_filtering(pipe, samples, tmp_path
 
 
 def test_the_classic_mistake_is_refused_with_the_right_command(cli, pipe):
-    done = cli("crossval", "svm", stdin=pipe("select fcbf", planted().to_csv(index=False)))
+    done = cli("crossval", "svm", stdin=pipe("select fcbf --time x5", planted().to_csv(index=False)))
     assert done.status == 1
-    assert "fsclf crossval fcbf+svm" in done.err
+    assert "fsclf crossval fcbf+svm --time x5" in done.err
 
 
 def test_identifiers_and_names_are_unchanged_in_every_output(pipe, tmp_path):
@@ -149,3 +149,10 @@ def test_resaved_samples_give_the_same_predictions(cli, pipe, samples, tmp_path,
     expected = pipe("predict clean.joblib", clean).splitlines()[1:]
     assert cli("predict", "clean.joblib", *options, stdin=content).out.splitlines()[1:] == expected
     assert cli("predict", "resaved.joblib", "resaved.csv", *options).out.splitlines()[1:] == expected
+
+
+def test_decimal_commas_do_not_spoil_what_is_made_from_them(pipe):
+    european = planted().round(2).to_csv(index=False, sep=";", decimal=",")
+    pipe("split --keep x5 --train train.parquet --test test.csv", european)
+    judged = pipe("select fcbf train.parquet | train knn | predict - test.csv | evaluate --format json")
+    assert json.loads(judged)["results"][0]["roc_auc"] > 0.9

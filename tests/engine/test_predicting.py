@@ -108,3 +108,18 @@ def test_a_planted_driver_is_the_top_reason(recipe):
 def test_a_typical_row_has_no_reasons():
     model = fsclf.train("svm", risks(300))
     assert np.abs(contributions(model, model.profile.typical[None])[1]).max() < 1e-9
+
+
+def test_a_column_serves_one_feature_and_one_role():
+    frame = planted().rename(columns={"x0": "PD", "x1": "pd", "label": "default"}).assign(note=None, label="retail")
+    model = fsclf.train("nb", frame, target="default", keep="label")
+    scored = fsclf.predict(model, frame.drop(columns="default").assign(note="called")).to_frame()
+    assert list(scored) == ["label", "predicted", "p_c0", "p_c1"]
+    with pytest.raises(fsclf.DataError, match="needs: 'PD'"):
+        model.predict(frame.drop(columns="PD"))
+
+
+def test_a_model_of_decimal_commas_does_not_guess_at_a_point():
+    model = fsclf.train("nb", table("amount\tr\tclass\n3.412\t0,5\tx\n950\t1,5\ty\n"))
+    with pytest.raises(fsclf.DataError, match="--decimal"):
+        model.predict(table("amount\tr\n3.900\t1\n"))

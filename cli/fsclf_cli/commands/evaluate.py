@@ -48,7 +48,7 @@ def run(
             raise UsageError("with --truth, evaluate takes --format, --plot, --require and -o only")
         return retrieval_scores.show(list(predictions) or ["-"], truth, format, plot, output, list(require))
     from fsclf import evaluate
-    from fsclf.validation import curves, requirements
+    from fsclf.validation import curves
     from fsclf_cli import scores
 
     evaluation = evaluate(*sources, **options)
@@ -66,4 +66,4 @@ def run(
         streams.write_json({"results": evaluation.results, "tests": evaluation.tests}, output)
     else:
         streams.write_text(scores.render(evaluation, draw=output is None and sys.stdout.isatty()), output)
-    return requirements.check(evaluation.results, require)
+    return evaluation.check(*require)

@@ -38,7 +38,7 @@ class Xgboost(Classifier):
 
     def fit(self, data: Dataset, context: Context) -> Chain:
         if self.trees:
-            return as_chain([self.boost(self.binned(data), data, context, self.trees)], data)
+            return as_chain([self.boost(self.binned(data), data, context, self.trees)], data, np.empty(0))
         fold = inner_folds(data, 5 if len(data.y) <= REFIT_ROWS else 10, context.seed)[-1]
         booster, held_out = self.stopped_early(*self.binned_fold(data, fold), data, context)
         if len(data.y) <= REFIT_ROWS or data.periods is not None:
@@ -107,7 +107,7 @@ class Xgboost(Classifier):
         return xgboost.Booster(parameters, matrices)
 
 
-def as_chain(boosters: list[Any], data: Dataset, held_out: np.ndarray | None = None) -> Chain:
+def as_chain(boosters: list[Any], data: Dataset, held_out: np.ndarray) -> Chain:
     notes = {"trees": sum(booster.num_boosted_rounds() for booster in boosters)}
     return Chain((Boosted.of(boosters),), _link(data), notes, held_out)
 

@@ -32,7 +32,7 @@ class Chain(Pipe):
 
     scorer: Scorer
     notes: dict[str, Any] = field(default_factory=dict)  # for `inspect`
-    # Probabilities for training rows as if they were new, from a learner that would remember them.
+    # Probabilities for training rows as if they were new, from a learner that would remember them. May be empty.
     held_out: np.ndarray | None = field(default=None, metadata={"stored": False})
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:

@@ -89,7 +89,7 @@ def _default_target(table: Table) -> str:
     if named:
         raise DataError(f"{table.name} has several label columns ({listing(named)}); choose one with --target")
     ends = list(dict.fromkeys([*table.roles.keep, *table.names[:-21:-1], *table.names[:20]]))
-    block = next(iter(table.parts()))()
+    block = table.first_block()
     variety = {name: len(block.cells(table.places([name])).unique()) for name in ends}
     likely = sorted((name for name in ends if 1 < variety[name] <= 10), key=variety.__getitem__)
     advice = f"likely ones: {listing(likely)}" if likely else "or give a file of labels with --labels"

@@ -2,6 +2,8 @@
 
 from collections import Counter
 
+import pyarrow as pa
+
 from fsclf.errors import DataError, listing
 from fsclf.progress import log
 from fsclf.tables.labels import label_key
@@ -33,10 +35,10 @@ def join_cls(table: Table, text: str, name: str) -> Table:
 
 def join_by_id(table: Table, labels: Table) -> Table:
     """Add the columns of `labels` to the rows with the same id. They are carried, never features."""
-    key = _id_column(labels)
-    ids = _ids(table, table.find(key) or _id_column(table))
-    theirs = _ids(labels, key)
-    added = {name: cells.to_pylist() for name, cells in labels.text([n for n in labels.names if n != key]).items()}
+    ids = ids_of(table)
+    offered = {name: _stripped(cells) for name, cells in labels.text(labels.names).items()}
+    key, theirs = max(offered.items(), key=lambda column: len(set(ids).intersection(column[1])))
+    added = {name: cells for name, cells in offered.items() if name != key}
     if not added or set(ids).isdisjoint(theirs):
         raise DataError(f"{labels.name} needs a column of the ids in {table.name} ({listing(ids, 3)}), and a label")
 
@@ -57,13 +59,10 @@ def join_by_id(table: Table, labels: Table) -> Table:
     return with_columns(table, columns).with_roles(keep=list(added), target=sole)
 
 
-def is_an_id(cell: str, table: Table) -> bool:
-    return cell in _ids(table, _id_column(table))
+def ids_of(table: Table) -> list[str]:
+    column = (identifiers_among(table.names) or table.names)[0]
+    return _stripped(table.text([column])[column])
 
 
-def _id_column(table: Table) -> str:
-    return (identifiers_among(table.names) or table.names)[0]
-
-
-def _ids(table: Table, column: str) -> list[str]:
-    return [cell.strip() for cell in table.text([column])[column].to_pylist()]
+def _stripped(cells: pa.Array) -> list[str]:
+    return [cell.strip() for cell in cells.to_pylist()]

@@ -9,6 +9,7 @@ import numpy as np
 from fsclf.errors import DataError, nearest
 from fsclf.tables import limits
 from fsclf.tables.numbers import MISSING, is_plain
+from fsclf.tables.roles import Roles
 
 NEAR_BALANCE = 0.4
 YES_AND_NO = ({"1", "0"}, {"1", "-1"}, {"true", "false"}, {"yes", "no"})
@@ -32,16 +33,17 @@ class Labels:
     positive_is_clear: bool
 
 
-def find_classes(codes: np.ndarray, cells: Sequence[str], positive: str | None, where: str) -> Labels:
+def find_classes(codes: np.ndarray, cells: Sequence[str], roles: Roles, where: str) -> Labels:
     """Sort the labels `cells[codes]` into classes, each named by its commonest spelling."""
     counts = np.bincount(codes, minlength=len(cells))
     used = np.flatnonzero(counts).tolist()
     limits.check(len(used), 100 * limits.CLASSES, "distinct labels", where)
     keys = {at: label_key(cells[at]) for at in used}
+    blanks, positive = MISSING | set(map(label_key, roles.na)), roles.positive
     names: dict[str, str] = {}
     sizes: dict[str, int] = {}
     for at in sorted(used, key=lambda at: (-counts[at], cells[at])):
-        if keys[at] not in MISSING:
+        if keys[at] not in blanks:
             names.setdefault(keys[at], cells[at].strip())
             sizes[keys[at]] = sizes.get(keys[at], 0) + counts[at]
     limits.check(len(names), limits.CLASSES, "classes", where)

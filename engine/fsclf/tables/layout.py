@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from fsclf.errors import DataError
 from fsclf.tables import limits
 from fsclf.tables.numbers import MISSING_NUMBER
+from fsclf.tables.roles import LABEL_NAMES
 from fsclf.tables.table import TextBlock
 
 HEAD_ROWS, HEAD_COLUMNS = 50, 60  # the corner of a table from which its layout is judged
@@ -84,8 +85,8 @@ class Layout:
         )
 
 
-def find_layout(rows: Rows, no_header: bool, where: str) -> Layout:
-    """Judge the layout from a table's first rows, blank ones left out."""
+def find_layout(rows: Rows, no_header: bool, where: str, row_names: bool = False) -> Layout:
+    """Judge the layout from a table's first rows, blank ones left out. `row_names` allows a header one cell short."""
     if not len(rows.lines):
         raise DataError(f"{where} is empty")
     rows = rows.only(np.arange(len(rows.lines)) < HEAD_ROWS)
@@ -98,16 +99,23 @@ def find_layout(rows: Rows, no_header: bool, where: str) -> Layout:
     for start, count in zip(starts[at:], rows.counts[at:]):
         used[:count] |= filled[start : start + count]
     if no_header:
+        at = min(at, int(np.argmax(fullness > 1)))
         width = np.flatnonzero(used[: Counter(rows.counts[at:]).most_common(1)[0][0]]).max(initial=0) + 1
         return Layout([f"V{number + 1}" for number in range(width)], np.arange(width), rows.lines[at] - 1)
 
-    while len(corner) > 2 and _reads_as_names(corner[1], corner[2:]):
+    while len(corner) > 2 and _is_above_the_header(corner[0], corner[1], corner[2:]):
         at, corner = at + 1, corner[1:]
     if _reads_as_data(corner[0], corner[1:]):
         raise DataError(f"{where}: line {rows.lines[at]} looks like data, not column names; if it is, pass --no-header")
     names = rows.row(at)
     below = rows.counts[at + 1 :]
-    if len(names) > 1 and len(below) and (below == len(names) + 1).all() and filled[starts[at + 1 :] + below - 1].any():
+    if (
+        row_names
+        and len(names) > 1
+        and len(below)
+        and (below == len(names) + 1).all()
+        and filled[starts[at + 1 :] + below - 1].any()
+    ):
         names = ["", *names]  # R writes no name above its row names
     columns = [place for place, name in enumerate(names) if name or (place < len(used) and used[place])]
     header = [names[place] or (f"column {place + 1}" if place > columns[0] else "") for place in columns]
@@ -120,8 +128,12 @@ def _numeric_columns(rows: list[list[str]]) -> list[int]:
     return [at for at, cells in enumerate(filled) if cells and all(map(_NUMBER_LIKE.fullmatch, cells[-4:]))]
 
 
-def _reads_as_names(row: list[str], below: list[list[str]]) -> bool:
-    """Whether a row has a word of its own above every column of numbers."""
+def _is_above_the_header(first: list[str], row: list[str], below: list[list[str]]) -> bool:
+    """Whether the row after the first has a word of its own above every column of numbers, as names do."""
+    if any(cell.casefold() in LABEL_NAMES for cell in first) and not any(c.casefold() in LABEL_NAMES for c in row):
+        return False
+    if sum(map(bool, row)) < sum(map(bool, first)):  # such as units
+        return False
     above = [row[at] for at in _numeric_columns(below) if 0 < at < len(row) or (at == 0 and row[0])]
     words = {cell for cell in above if not _NUMBER_LIKE.fullmatch(cell) and cell.casefold() not in MISSING_NUMBER}
     return len(words) == len(above) > 1

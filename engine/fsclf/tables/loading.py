@@ -4,19 +4,21 @@ import re
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pyarrow as pa
 
 from fsclf.dataset import Columns, Dataset
 from fsclf.errors import DataError, UsageError, listing
 from fsclf.progress import log
 from fsclf.tables import casting
 from fsclf.tables.labels import find_classes, tidy
-from fsclf.tables.numbers import missing_spellings
+from fsclf.tables.numbers import missing_spellings, parse
 from fsclf.tables.periods import order_periods
 from fsclf.tables.roles import LABEL_NAMES, Roles
 from fsclf.tables.table import Block, Table
 from fsclf.tables.writing import Excerpt
 
 _IN_ANOTHER_STYLE = re.compile(r"[-+]?\d+,\d+|[-+]?\d+\.\d+")
+_WITH_A_UNIT = re.compile(r"[-+]?\d[\d.,]* \D{1,6}|(?:EUR|USD|GBP|CHF|CNY) ?[-+]?\d[\d.,]*")
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class Labelled:
         columns = self.data.columns
         numeric = frozenset(columns.names).difference(columns.categories)
         lines = None if rows is None else self.lines[self.rows[rows]]
-        return Excerpt(self.table, names, numeric, [] if plain else said.header(), lines)
+        return Excerpt(self.table, names, numeric, Roles() if plain else said, lines)
 
 
 def load(table: Table) -> Labelled:
@@ -61,8 +63,9 @@ def load(table: Table) -> Labelled:
     for name, at in textual.items():
         if name not in roles.categorical:
             _refuse_strays(table, name, X[:, at], text[name], cells, lines)
-    undeclared = [name for name in (*roles.keep, *textual) if name not in (*roles.categorical, roles.time)]
-    found = [name for name in undeclared if casting.is_identifier(text[name]) and _has_words(text[name], cells)]
+    wordy_kept = [name for name in roles.keep if _has_words(text[name], cells, roles)]
+    undeclared = [name for name in (*wordy_kept, *textual) if name not in (*roles.categorical, roles.time)]
+    found = [name for name in undeclared if casting.is_identifier(text[name])]
     roles = roles.overridden(identifiers=found)
 
     categories = {}
@@ -75,7 +78,7 @@ def load(table: Table) -> Labelled:
     if not columns.names:
         raise DataError(f"{table.name} has no features: every column is the label, an identifier or carried")
 
-    labels = find_classes(text[target], cells, roles.positive, f"{table.name}, column {target!r}")
+    labels = find_classes(text[target], cells, roles, f"{table.name}, column {target!r}")
     group_column, groups = casting.find_groups(roles, text, cells, table.name)
     periods = _periods(table, roles.time, text[roles.time], cells, lines) if roles.time else None
     data = Dataset(X, labels.y, columns, labels.classes, groups, periods)
@@ -94,27 +97,29 @@ def _read_numbers(table: Table, names: list[str], roles: Roles) -> tuple[np.ndar
     """The columns as numbers, which of them are text after all, and each row's line."""
     places = table.places(names)
 
-    def parse(block: Block) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def read_block(block: Block) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         values, words = block.numbers(places, roles)
         return values, words.any(axis=0), block.lines
 
-    values, wordy, lines = zip(*table.map(parse))
+    values, wordy, lines = zip(*table.map(read_block))
     if not sum(map(len, lines)):
         raise DataError(f"{table.name} has a header but no rows")
     declared = np.isin(places, table.places(roles.categorical))
-    return np.concatenate(values), np.logical_or.reduce([*wordy, declared]), np.concatenate(lines)
+    return np.concatenate(values), np.vstack([*wordy, declared]).max(axis=0), np.concatenate(lines)
 
 
 def _refuse_strays(
     table: Table, name: str, values: np.ndarray, codes: np.ndarray, cells: list[str], lines: np.ndarray
 ) -> None:
-    """A column that is mostly numbers never turns into categories in silence."""
+    """A column of measurements never turns into categories or an identifier in silence."""
     unread = np.isnan(values)
     missing = missing_spellings(table.roles.na, among_numbers=True)
     words = [at for at in np.unique(codes[unread]) if cells[at].strip().casefold() not in missing]
     stray = unread & np.isin(codes, words)
     other_mark = all(_IN_ANOTHER_STYLE.fullmatch(cells[at].strip()) for at in words)
-    if stray.any() and (other_mark or stray.sum() <= (~unread).sum()):
+    mostly_numbers = stray.sum() <= (~unread).sum() or len(np.unique(values[~unread])) > max(len(words), 10)
+    amounts = casting.is_identifier(codes) and all(_WITH_A_UNIT.fullmatch(cells[at].strip()) for at in words)
+    if stray.any() and (other_mark or mostly_numbers or amounts):
         row = stray.argmax()
         advice = "check --decimal" if other_mark else "pass it to --na if it means missing"
         raise DataError(
@@ -123,8 +128,9 @@ def _refuse_strays(
         )
 
 
-def _has_words(codes: np.ndarray, cells: list[str]) -> bool:
-    return any(re.search(r"[^\W\deE]|\d[-/.]\d+[-/.]\d", cells[at]) for at in codes[:: len(codes) // 100 + 1])
+def _has_words(codes: np.ndarray, cells: list[str], roles: Roles) -> bool:
+    some = pa.array([cells[at] for at in codes[:: len(codes) // 1000 + 1]])
+    return bool(parse(some, roles.decimal, roles.na).words.any())
 
 
 def _categorise(codes: np.ndarray, cells: list[str], roles: Roles) -> tuple[np.ndarray, tuple[str, ...]]:

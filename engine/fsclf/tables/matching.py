@@ -1,6 +1,7 @@
 """Reading new rows the way a model's training rows were read: by name, and typed as then."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,9 +24,16 @@ class Match:
     places: np.ndarray  # -1 for an absent feature
 
     @classmethod
-    def of(cls, table: Table, columns: Columns, trained_with: Roles, allow_missing: bool) -> "Match":
-        found = [table.find(name) for name in columns.names]
-        absent = [repr(name) for name, there in zip(columns.names, found) if there is None]
+    def of(
+        cls, table: Table, columns: Columns, trained_with: Roles, allow_missing: bool, unused: Collection[str] = ()
+    ) -> "Match":
+        """The `unused` features had no values in training, so whatever they hold now is not read."""
+        own, unused = set(columns.names), set(unused)
+        found = [None if name in unused else table.find(name) for name in columns.names]
+        found = [None if there != name and there in own else there for name, there in zip(columns.names, found)]
+        absent = [repr(name) for name, there in zip(columns.names, found) if there is None and name not in unused]
+        if trained_with.decimal == "," and table.delimiter == "\t" and not table.roles.decimal:
+            table.settle_decimal(commas_are_usual=True)  # refuses if points may be thousands, as they were in training
         platforms = trained_with.platform, table.roles.platform
         if all(platforms) and platforms[0] != platforms[1]:
             problem = f"{table.name} is from platform {platforms[1]} and the model from {platforms[0]}"

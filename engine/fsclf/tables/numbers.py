@@ -64,7 +64,7 @@ def missing_spellings(na: Sequence[str], among_numbers: bool = False) -> frozens
     return (MISSING_NUMBER if among_numbers else MISSING) | {code.strip().casefold() for code in na}
 
 
-def settle_decimal(cells: pa.Array, delimiter: str, where: str) -> str | None:
+def settle_decimal(cells: pa.Array, commas_are_usual: bool, where: str) -> str | None:
     """The decimal mark that a sample of a file's cells points to; None if no number in it has a comma."""
     cells = _undress(cells)
     for_comma = _written_with(cells, ",")
@@ -75,7 +75,7 @@ def settle_decimal(cells: pa.Array, delimiter: str, where: str) -> str | None:
     has_comma = _matches(cells, ",")
     if points:
         return "." if (for_point & has_comma).any() else None
-    doubtful = for_comma & for_point & (has_comma | (_matches(cells, r"\.") & (delimiter == ";")))
+    doubtful = for_comma & for_point & (has_comma | (_matches(cells, r"\.") & commas_are_usual))
     if doubtful.any():
         example = cells[int(doubtful.argmax())].as_py()
         raise DataError(f"{where}: {example!r} may hold a decimal mark or thousands; pass --decimal . or --decimal ,")

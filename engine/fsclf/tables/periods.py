@@ -9,12 +9,16 @@ import numpy as np
 from fsclf.errors import DataError
 from fsclf.tables.numbers import is_plain
 
+_YEAR, _MONTH = r"(?:19|20)\d\d", r"(?:0?[1-9]|1[0-2])"
 _DAY_AND_MONTH = re.compile(r"(\d{1,2})[./-](\d{1,2})[./-]\d{2,4}\b.*")
 
 
 def order_periods(cells: Sequence[str], where: str) -> np.ndarray:
     """Each cell's place in time, from 0. Spellings of the same moment get the same place."""
     cells = [re.sub(r"(?i)^FY ?", "", cell.strip()) for cell in cells]
+    if all(re.fullmatch(rf"{_YEAR}\.{_MONTH}", cell) for cell in cells):
+        cells = [cell.replace(".", "-") for cell in cells]
+    cells = [re.sub(rf"^({_MONTH})[./-]({_YEAR})$", r"\2-\1", cell) for cell in cells]
     if all(map(is_plain, cells)):
         return _ranks(np.array([float(cell) for cell in cells]))
     cells = [re.sub(r"(?i)^(Q[1-4])\W?(\d{4})$", r"\2\1", cell) for cell in cells]

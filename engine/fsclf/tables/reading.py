@@ -13,13 +13,10 @@ from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
-import numpy as np
-
 from fsclf.errors import DataError, UsageError, nearest
 from fsclf.files import PathLike
 from fsclf.tables import limits
 from fsclf.tables.formats import delimited
-from fsclf.tables.numbers import settle_decimal
 from fsclf.tables.roles import Roles
 from fsclf.tables.table import Block, Table
 
@@ -54,21 +51,21 @@ def read(
     if hasattr(source, "to_frame"):  # the result of another command
         source = source.to_frame()
     if isinstance(source, Table):
-        table, mark = source, None
+        table = source
     elif hasattr(source, "iloc"):
         from fsclf.tables.formats.frames import from_frame
 
-        table, mark = from_frame(source), None
+        table = from_frame(source)
     elif isinstance(source, str | os.PathLike) or (hasattr(source, "read") and not isinstance(source, io.TextIOBase)):
-        table, mark = _read_file(source, encoding, delimiter, no_header, sheet)
+        table = _read_file(source, encoding, delimiter, no_header, sheet)
     else:
         raise UsageError(f"a table is a path, a binary stream or a DataFrame, not {type(source).__name__}")
 
     if table is not source:
         for name in sorted(set(table.header) - set(table.names)):
             table = table.with_roles(**vars(Roles.from_header(name).within(table.names)))
-    if mark and not roles.get("decimal") and table.roles.decimal not in (".", ","):
-        table = replace(table, roles=replace(table.roles, decimal=_decimal_of(table, mark)))
+    if table is not source and table.delimiter and not roles.get("decimal") and table.roles.decimal not in (".", ","):
+        table = replace(table, roles=replace(table.roles, decimal=table.settle_decimal(table.delimiter == ";")))
     if transpose:
         from fsclf.tables.reshaping import transposed
 
@@ -78,10 +75,7 @@ def read(
     return table.with_roles(**roles)
 
 
-def _read_file(
-    source: Any, encoding: str, delimiter: str | None, no_header: bool, sheet: str | None
-) -> tuple[Table, str | None]:
-    """The table, and its delimiter if its numbers may be written in a local style."""
+def _read_file(source: Any, encoding: str, delimiter: str | None, no_header: bool, sheet: str | None) -> Table:
     name = os.fspath(source) if isinstance(source, str | os.PathLike) else "standard input"
     file = _seekable(source, name)
     magic = file.read(4)
@@ -89,12 +83,12 @@ def _read_file(
     if magic == b"PAR1":
         from fsclf.tables.formats.frames import read_parquet
 
-        return _closing(read_parquet(file, name), file), None
+        return _closing(read_parquet(file, name), file)
     if magic == b"PK\x03\x04":
         from fsclf.tables.formats import workbook
 
         with file:
-            return workbook.read(file, name, sheet, no_header), None
+            return workbook.read(file, name, sheet, no_header)
     if magic == b"\xd0\xcf\x11\xe0":
         file.close()
         raise DataError(f"{name} is an old or encrypted Excel workbook; save it as xlsx or CSV")
@@ -105,14 +99,14 @@ def _read_file(
         stream.seek(0)
         if special := _special_reader(opening):
             with stream:
-                return special(stream, name), None
-        table, mark = delimited.read(stream, name, delimiter, no_header)
+                return special(stream, name)
+        table = delimited.read(stream, name, delimiter, no_header)
 
     def parts() -> Iterator[Callable[[], Block]]:
         with _decoding(name, encoding):
             yield from table.parts()
 
-    return _closing(replace(table, parts=parts), stream), mark
+    return _closing(replace(table, parts=parts), stream)
 
 
 def _special_reader(opening: str) -> Callable[[Any, str], Table] | None:
@@ -183,13 +177,6 @@ def _decoding(name: str, encoding: str) -> Iterator[None]:
         raise DataError(f"{name} is not {expected} text; name its encoding, as in --encoding cp1252") from None
 
 
-def _decimal_of(table: Table, delimiter: str) -> str | None:
-    cells = next(iter(table.parts()))().cells(np.arange(len(table.header)))
-    if delimiter != ";" and b"," not in cells.buffers()[2].to_pybytes():
-        return None
-    return settle_decimal(cells.unique(), delimiter, table.name)
-
-
 def _with_labels(table: Table, path: Path, encoding: str) -> Table:
     from fsclf.tables import joining
 
@@ -199,6 +186,6 @@ def _with_labels(table: Table, path: Path, encoding: str) -> Table:
         return joining.join_cls(table, text, str(path))
     labels = read(path, encoding=encoding, decimal=".", no_header=True)
     first_row = [cell.strip() for cell in labels.whole().text[: len(labels.header)].to_pylist()]
-    if not joining.is_an_id(first_row[0], table):
+    if set(first_row).isdisjoint(joining.ids_of(table)):  # so it is a header
         labels = read(path, encoding=encoding, decimal=".")
     return joining.join_by_id(table, labels)

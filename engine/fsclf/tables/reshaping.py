@@ -31,7 +31,7 @@ def transposed(table: Table, described: bool = False) -> Table:
     turned = TextBlock(text, len(features) + 1, np.arange(len(samples)) + 1)
     descriptions = dict(zip(features, block.cells(np.array([1])).to_pylist())) if described else {}
     result = Table.of_block(table.name, [SAMPLE_ID, *features], turned, row_word="sample")
-    return replace(result, roles=table.roles, descriptions=descriptions)
+    return replace(result, roles=table.roles, descriptions=descriptions, delimiter=table.delimiter)
 
 
 def with_columns(table: Table, columns: dict[str, list[str]]) -> Table:

@@ -12,7 +12,7 @@ import pyarrow as pa
 from fsclf.errors import DataError, listing, nearest
 from fsclf.parallel import in_threads
 from fsclf.tables import limits
-from fsclf.tables.numbers import Numbers, parse
+from fsclf.tables.numbers import Numbers, parse, settle_decimal
 from fsclf.tables.roles import MARK, Roles
 
 R = TypeVar("R")
@@ -59,6 +59,7 @@ class Table:
     roles: Roles = field(default_factory=Roles)
     descriptions: dict[str, str] = field(default_factory=dict)
     row_word: str = "line"
+    delimiter: str | None = None  # of a text file, whose numbers may be written in a local style
 
     def __post_init__(self) -> None:
         limits.check(len(self.header), limits.COLUMNS, "columns", self.name)
@@ -89,7 +90,7 @@ class Table:
         return loose
 
     def find(self, name: str) -> str | None:
-        """The column of this name, or else the only one that differs from it in letter case or spaces for underscores."""
+        """The column of this name, or else the only one that differs in letter case or in spaces for underscores."""
         return name if name in self._places else self._loose_names.get(_loosely(name))
 
     def require(self, name: str, purpose: str) -> str:
@@ -109,6 +110,15 @@ class Table:
     def map(self, function: Callable[[Block], R]) -> Iterator[R]:
         """Apply a function to each block, in parallel and in order. There is always a first block."""
         return in_threads(lambda part: function(part()), self.parts())
+
+    def first_block(self) -> Block:
+        return next(iter(self.parts()))()
+
+    def settle_decimal(self, commas_are_usual: bool) -> str | None:
+        cells = self.first_block().cells(np.arange(len(self.header)))
+        if not commas_are_usual and b"," not in cells.buffers()[2].to_pybytes():
+            return None
+        return settle_decimal(cells.unique(), commas_are_usual, self.name)
 
     def lines(self) -> np.ndarray:
         return np.concatenate(list(self.map(lambda block: block.lines)))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import IO, Any, TypeAlias
 
 import numpy as np
@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from fsclf.errors import UsageError
 from fsclf.files import PathLike, replacing
+from fsclf.tables.roles import Roles
 from fsclf.tables.table import Block, Table
 
 Batch: TypeAlias = Mapping[str, Any]  # some rows, as a list or an array per column
@@ -128,11 +129,11 @@ class Excerpt(Writable):
     table: Table
     names: list[str]
     numeric: frozenset[str]  # the columns that formats with types hold as numbers
-    roles_header: list[str]
+    roles: Roles  # to pass on
     lines: np.ndarray | None = None  # of the rows to include; all if None
 
     def write(self, file: IO[bytes], name: PathLike | None = None) -> None:
-        form, header = Format.of(name), [*self.names, *self.roles_header]
+        form, header = Format.of(name), [*self.names, *self.roles.header()]
         places = self.table.places(self.names)
 
         def encode_text(block: Block, rows: np.ndarray) -> pa.Buffer:
@@ -152,7 +153,7 @@ class Excerpt(Writable):
         def convert(block: Block, rows: np.ndarray) -> Batch:
             values = dict(zip(numeric, block.numbers(self.table.places(numeric), self.table.roles).values[rows].T))
             text = {n: block.cells(self.table.places([n])).take(rows) for n in self.names if n not in values}
-            blank = dict.fromkeys(self.roles_header, pa.nulls(len(rows), pa.string()))
+            blank = dict.fromkeys(replace(self.roles, decimal=None).header(), pa.nulls(len(rows), pa.string()))
             return dict.fromkeys(self.names) | values | text | blank
 
         return self._map(convert)

@@ -110,13 +110,15 @@ def crossval(
     """Cross-validate recipes on shared folds. `options` are those of the command, as keywords."""
     texts = dict.fromkeys(map(str.strip, recipes.split(",") if isinstance(recipes, str) else recipes))
     parsed = [parse(text).require_classifier() for text in texts]
+    if folds < 2 or repeats < 1:
+        raise UsageError("cross-validation needs at least two folds and one repeat")
     if metric not in METRICS:
         raise UsageError(f"unknown --metric {metric!r}; {nearest(metric, METRICS)}")
     labelled, context = set_up(parsed, data, **options)
     table, rows = labelled.table, labelled.data
     if not allow_selection_bias:
         whole = ",".join(f"{table.roles.selected}+{text}" for text in texts)
-        refuse_selection_bias(table, "cross-validation", f"fsclf crossval {whole}")
+        refuse_selection_bias(table, "cross-validation", f"fsclf crossval {whole}...")
     if gap and rows.periods is None:
         raise UsageError("--gap needs the column of periods, as --time COL")
     refuse_clashes(table.roles.carried, rows.classes, table.name)

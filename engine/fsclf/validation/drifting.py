@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from fsclf.errors import CheckFailed, DataError, listing
+from fsclf.files import PathLike
 from fsclf.model import Model, require_model
 from fsclf.profile import histogram
 from fsclf.tables import Source, read
@@ -30,9 +31,10 @@ class Drift(Sheet):
             raise CheckFailed(f"PSI is above {max_psi:g} and beyond chance for {listing(found)}")
 
 
-def drift(model: Model, data: Source, *, allow_missing: bool = False, **reading: Any) -> Drift:
+def drift(model: Model | PathLike, data: Source, *, allow_missing: bool = False, **reading: Any) -> Drift:
     """Compare a table with the rows that a model was trained on, for each feature and for the score."""
-    profile, columns = require_model(model).profile, model.columns
+    model = require_model(model)
+    profile, columns = model.profile, model.columns
     match = model.match(read(data, **reading), allow_missing)
 
     def count(block: Block) -> tuple[np.ndarray, np.ndarray, Counter[str]]:
@@ -48,6 +50,8 @@ def drift(model: Model, data: Source, *, allow_missing: bool = False, **reading:
 
     of_score, of_features = stability(profile.score_counts[None], bands[None]), stability(profile.counts, counts)
     psi, p = np.hstack([of_score, of_features])
+    if not profile.scores_are_fresh:
+        p[0] = np.nan
     unseen = np.array([new[name] for name in columns.names])
     report = {
         "feature": np.array([SCORE, *columns.names], dtype=object),

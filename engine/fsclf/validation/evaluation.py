@@ -11,6 +11,7 @@ from fsclf import metrics
 from fsclf.errors import DataError, UsageError, nearest
 from fsclf.tables import Source, Table, read
 from fsclf.tables.writing import Sheet
+from fsclf.validation import requirements
 from fsclf.validation.predictions import Entry, read_entries
 from fsclf.validation.scoring import Run, intervals, point_scores
 
@@ -21,6 +22,10 @@ class Evaluation:
     tests: list[dict[str, Any]]
     metric: str
     entries: list[Entry]  # the predictions behind each result
+
+    def check(self, *require: str) -> None:
+        """Fail unless every result meets every limit, such as `roc_auc=0.8`."""
+        requirements.check(self.results, require)
 
     @property
     def table(self) -> Sheet:
@@ -39,6 +44,7 @@ def evaluate(
     """Judge predictions. Each source is a data set, or one per value of the column `by`; each recipe is a contender."""
     if metric not in metrics.METRICS:
         raise UsageError(f"unknown --metric {metric!r}; {nearest(metric, metrics.METRICS)}")
+    reading.setdefault("decimal", ".")  # only counters and probabilities are read as numbers, and they need no mark
     tables = [read(source, **reading) for source in predictions]
     if len({table.name for table in tables}) < len(tables):
         tables = [replace(table, name=f"{table.name} {number}") for number, table in enumerate(tables, 1)]

@@ -10,7 +10,8 @@ from fsclf.tables import Table
 from fsclf.tables.casting import find_groups
 from fsclf.tables.labels import find_classes, label_key, match_classes
 from fsclf.tables.numbers import MISSING, is_plain
-from fsclf.tables.roles import identifiers_among
+from fsclf.tables.roles import Roles, identifiers_among
+from fsclf.tables.table import Block
 from fsclf.validation.scoring import Run, members
 
 
@@ -89,7 +90,7 @@ def _probability_columns(table: Table, predicted: str) -> list[str]:
 
 
 def _classes_of_labels(table: Table, actual: np.ndarray, predicted: np.ndarray, cells: list[str]) -> tuple[str, ...]:
-    return find_classes(np.append(actual, predicted), cells, table.roles.positive, table.name).classes
+    return find_classes(np.append(actual, predicted), cells, table.roles, table.name).classes
 
 
 def _as_classes(
@@ -106,7 +107,14 @@ def _as_classes(
 
 
 def _numbers(table: Table, names: list[str], most: float) -> np.ndarray:
-    values = np.vstack(list(table.map(lambda block: block.numbers(table.places(names), table.roles).values)))
+    def parse(block: Block) -> np.ndarray:
+        """These columns have no thousands, so a comma is a decimal mark, whatever the carried columns hold."""
+        values, words = block.numbers(table.places(names), Roles())
+        if words.any():
+            values[words] = block.numbers(table.places(names), Roles(decimal=",")).values[words]
+        return values
+
+    values = np.vstack(list(table.map(parse)))
     if (bad := ~((values >= 0) & (values <= most))).any():
         row, at = np.argwhere(bad)[0]
         raise DataError(f"{table.where(table.lines()[row], names[at])}: a number from 0 to {most:,} is needed")

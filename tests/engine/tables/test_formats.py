@@ -152,3 +152,8 @@ def test_a_zip_file_that_is_no_workbook_is_refused(tmp_path):
 def test_parquet_reads_as_its_frame(tmp_path):
     messy().to_parquet(tmp_path / "table.parquet")
     np.testing.assert_array_equal(dataset(tmp_path / "table.parquet").X, dataset(messy()).X)
+
+
+def test_a_sample_sheet_joins_by_the_column_that_holds_the_ids(tmp_path):
+    (labels := tmp_path / "sheet.csv").write_text("patient_id,sample_id,class\nP1,S1,a\nP1,S2,a\nP2,S3,b\nP3,S4,b\n")
+    assert dataset(GENES, transpose=True, labels=labels).groups.tolist() == [0, 0, 1, 2]

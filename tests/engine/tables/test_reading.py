@@ -1,13 +1,14 @@
 import gzip
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import fsclf
 from fsclf.tables import limits
 from fsclf.tables.formats import delimited
 from fsclf.tables.loading import load
-from made_up import dataset, table
+from made_up import dataset, planted, table
 
 CLEAN = "a,b,kind,class\n1234.5,0.12,x y,good\n-2,0.5,z,bad\n3.25,,z,good\n4,1,x y,good\n"
 SAME = {
@@ -39,10 +40,7 @@ SAME = {
     "all quoted": "".join('"' + line.replace(",", '","') + '"\n' for line in CLEAN.splitlines()),
     "spaces after commas": CLEAN.replace(",", ", "),
     "no last newline": CLEAN.rstrip(),
-    "row names by R": CLEAN.replace("\n", "\nr,", 4)
-    .replace("r,", "r1,", 1)
-    .replace("r,", "r2,", 1)
-    .replace("r,", "r3,", 1),
+    "row names by R": CLEAN.replace("\n", "\n{},", 4).format(*"1234").replace(",", "\t"),
     "label spellings": CLEAN.replace("x y,good", "x y,GOOD ", 1).replace("class", "Class"),
     "gzip": gzip.compress(CLEAN.encode()),
     **{
@@ -80,6 +78,10 @@ REFUSED = [
     (CLEAN.encode("utf-16"), "--encoding"),
     (CLEAN.encode("utf-16-le"), "--encoding"),
     (gzip.compress(CLEAN.encode())[:-12], "gzip"),
+    ("id,a,class\nN1,2,900,x\nN2,1,500,y\n", "line 2: 4 cells"),
+    (CLEAN.replace("class\n", "class\nyears,kg,,\n"), "line 2, column 'a': 'years'"),
+    ("a,class\n" + "".join(f"{at if at % 3 == 0 else 'ND'},{at % 2}\n" for at in range(60)), "'ND' is not a number"),
+    ("a,class\n" + "".join(f"{at} EUR,{at % 2}\n" for at in range(60)), "'0 EUR' is not a number"),
     ("id,class\n1,x\n2,y\n", "no features"),
 ]
 
@@ -160,6 +162,8 @@ def test_a_feature_named_like_a_year_gets_a_hint(caplog):
         ["01.03.2018", "31.12.2017", "02.11.2018"],
         ["01.03.2018", "01.02.2018", "01.11.2018"],
         ["03/01/2018", "12/31/2017", "11/02/2018"],
+        ["03.2018", "12.2017", "01.2019"],
+        ["2018.9", "2018.1", "2018.10"],
         ["2018Q2", "Q4 2017", "2018-q3"],
         ["1 Mar 2018", "December 31, 2017", "2018/11/02"],
     ],
@@ -196,3 +200,19 @@ def test_a_table_of_many_parts_reads_as_one(monkeypatch):
 def test_input_past_a_limit_is_refused(text, what):
     with pytest.raises(fsclf.DataError, match=f"{what}, which is the limit"):
         dataset(text())
+
+
+@pytest.mark.parametrize("style", ["E{:03}", "101-{:04}", "P{}"])
+def test_any_style_of_id_is_known_by_its_many_values(style):
+    text = "donor,a,class\n" + "".join(f"{style.format(at // 2)},{at},{at % 2}\n" for at in range(240))
+    assert len(set(dataset(text).groups)) == 120
+
+
+def test_a_named_index_is_an_identifier():
+    frame = planted(20).set_axis(pd.Index(np.arange(20) // 2, name="patient"))
+    assert (len(set(dataset(frame).groups)), len(dataset(frame).columns.names)) == (10, 6)
+
+
+def test_a_sparse_first_row_is_data_and_a_code_for_missing_counts_in_the_label():
+    data = dataset("1,,,,a\n1,2,3,4,b\n2,3,4,5,unknown\n", no_header=True, target="V5", na="unknown")
+    assert (len(data.y), data.classes) == (2, ("a", "b"))

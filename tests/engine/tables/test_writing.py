@@ -27,7 +27,7 @@ def test_any_cells_pass_through_unchanged(pairs, delimiter, quoting):
     rows = [["id", "one", "two"], *([str(at), *pair] for at, pair in enumerate(pairs))]
     csv.writer(text := io.StringIO(), delimiter=delimiter, quoting=quoting).writerows(rows)
     read = table(text.getvalue(), decimal=".")
-    Excerpt(read, read.names, frozenset(), []).write(file := io.BytesIO())
+    Excerpt(read, read.names, frozenset(), Roles()).write(file := io.BytesIO())
     assert list(csv.reader(io.StringIO(file.getvalue().decode(), newline=""))) == rows
 
 

@@ -3,7 +3,7 @@ import pytest
 
 import fsclf
 from fsclf.validation.drifting import stability
-from made_up import risks
+from made_up import planted, risks
 
 
 def test_psi_is_the_textbook_sum():
@@ -34,3 +34,15 @@ def test_missing_values_and_new_categories_are_counted():
     report = fsclf.drift(fsclf.train("nb", risks(500)), new).to_frame().set_index("feature")
     assert (report.missing["cash"], report.new_categories["region"], report.missing["region"]) == (0.25, 0.1, 0)
     assert report.beyond_chance[["cash", "region"]].all()
+
+
+def test_a_flag_that_flips_is_seen():
+    frame = risks(500).assign(paid=np.arange(500) > 20)
+    with pytest.raises(fsclf.CheckFailed, match="paid"):
+        fsclf.drift(fsclf.train("nb", frame.astype({"paid": int})), frame.assign(paid=0)).check(0.25)
+
+
+@pytest.mark.parametrize("recipe", ["logistic", "fcbf+svm", "kda+knn", "xgboost:trees=50", "svm"])
+def test_scores_that_training_rows_flatter_raise_no_alarm(recipe):
+    model = fsclf.train(recipe, planted(80, 300, strength=1))
+    assert not fsclf.drift(model, planted(200, 300, strength=1, seed=1)).to_frame().beyond_chance.any()

@@ -29,14 +29,14 @@ DELIMITERS = "\t;,|"
 NAMED_DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
-def read(stream: TextIO, name: str, delimiter: str | None, no_header: bool, first_line: int = 1) -> tuple[Table, str]:
-    """The table in a seekable stream, and its delimiter."""
+def read(stream: TextIO, name: str, delimiter: str | None, no_header: bool, first_line: int = 1) -> Table:
+    """The table in a seekable stream."""
     head = list(islice(_parts(stream, name, first_line), PARTS_HELD + 1)) or [("", first_line)]
     mark = NAMED_DELIMITERS.get(delimiter, delimiter) if delimiter else _guess_delimiter(head[0][0])
     if len(mark) != 1 or not mark.isascii() or mark in '"\r\n':
         raise UsageError(f"--delimiter takes one ASCII character, tab or space, not {mark!r}")
     first = _split(*head[0], mark, name)
-    layout = find_layout(first, no_header, name)
+    layout = find_layout(first, no_header, name, row_names=mark != ",")
 
     def parse(text: str, line: int) -> Block:
         return layout.square(first if line == first_line else _split(text, line, mark, name), name)
@@ -45,9 +45,9 @@ def read(stream: TextIO, name: str, delimiter: str | None, no_header: bool, firs
         return (partial(parse, *part) for part in _parts(stream, name, first_line))
 
     if len(head) > PARTS_HELD:
-        return Table(name, layout.header, again), mark
+        return Table(name, layout.header, again, delimiter=mark)
     held = [cache(partial(parse, *part)) for part in head]
-    return Table(name, layout.header, lambda: held), mark
+    return Table(name, layout.header, lambda: held, delimiter=mark)
 
 
 def _parts(stream: TextIO, name: str, line: int) -> Iterator[tuple[str, int]]:

@@ -14,7 +14,7 @@ def read_gct(stream: TextIO, name: str) -> Table:
     version, size = stream.readline().strip(), stream.readline().split()
     if version != "#1.2":
         raise DataError(f"{name} is GCT version {version[1:9]}; save it as version 1.2")
-    genes, _ = delimited.read(io.StringIO(stream.read()), name, "\t", no_header=False, first_line=3)
+    genes = delimited.read(io.StringIO(stream.read()), name, "\t", no_header=False, first_line=3)
     table = transposed(genes, described=True)
     found = [str(len(table.names) - 1), str(len(table.lines()))]
     if size != found:
@@ -27,7 +27,7 @@ def read_series_matrix(stream: TextIO, name: str) -> Table:
     matrix, end, _ = rest.partition("!series_matrix_table_end")
     if not (begin and end):
         raise DataError(f"{name} is cut short: its table does not end; download it again")
-    genes, _ = delimited.read(io.StringIO(matrix), name, "\t", no_header=False, first_line=about.count("\n") + 1)
+    genes = delimited.read(io.StringIO(matrix), name, "\t", no_header=False, first_line=about.count("\n") + 1)
     if not len(genes.lines()):
         raise DataError(f"{name} has an empty table: GEO keeps this series' values in its supplementary files")
 

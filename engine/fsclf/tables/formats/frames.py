@@ -43,14 +43,22 @@ class FrameBlock:
 
 
 def from_frame(frame: pd.DataFrame) -> Table:
-    step = _rows_per_block(frame.shape[1])
+    """A named index counts as identifiers."""
+    index = [name for name in frame.index.names if name is not None and name not in frame.columns]
+    frame, step = frame.reset_index(index) if index else frame, _rows_per_block(frame.shape[1])
 
     def parts() -> Iterator[Callable[[], Block]]:
         return (partial(FrameBlock, frame.iloc[at : at + step], at) for at in range(0, max(len(frame), 1), step))
 
     header = [str(name).strip() for name in frame.columns.tolist()]
     categorical = [name for name, dtype in zip(header, frame.dtypes) if isinstance(dtype, pd.CategoricalDtype)]
-    return Table("the data", header, parts, Roles(categorical=tuple(categorical)), row_word="row")
+    return Table(
+        "the data",
+        header,
+        parts,
+        Roles(identifiers=tuple(map(str, index)), categorical=tuple(categorical)),
+        row_word="row",
+    )
 
 
 def read_parquet(file: IO[bytes], name: str) -> Table:
