@@ -59,7 +59,7 @@ def test_roles_travel_along_a_pipe_and_survive_filtering(pipe, samples, tmp_path
 def test_the_classic_mistake_is_refused_with_the_right_command(cli, pipe):
     done = cli("crossval", "svm", stdin=pipe("select fcbf --time x5", planted().to_csv(index=False)))
     assert done.status == 1
-    assert "fsclf crossval fcbf+svm --time x5" in done.err
+    assert "fsclf crossval fcbf+svm --target label --time x5" in done.err
 
 
 def test_identifiers_and_names_are_unchanged_in_every_output(pipe, tmp_path):

@@ -94,5 +94,5 @@ def test_a_terminal_gets_summaries_progress_and_curves_but_never_a_model(folder)
 
 
 def test_the_shell_can_complete_a_command():
-    asking = {"_FSCLF_COMPLETE": "complete_bash", "COMP_WORDS": "fsclf cro", "COMP_CWORD": "1"}
-    assert subprocess.run([FSCLF], env=asking, capture_output=True).stdout.split() == [b"crossval"]
+    asking = {"_FSCLF_COMPLETE": "bash_complete", "COMP_WORDS": "fsclf cro", "COMP_CWORD": "1"}
+    assert subprocess.run([FSCLF], env=asking, capture_output=True).stdout.split() == [b"plain,crossval"]

@@ -33,7 +33,8 @@ SEEDS = {
         b'!Series_title\t"t"\n!Sample_title\t"a"\t"b"\n!Sample_characteristics_ch1\t"class: x"\t"class: y"\n'
         b'!Sample_platform_id\t"G"\t"G"\n!series_matrix_table_begin\n'
         b'"ID_REF"\t"A"\t"B"\n1\t2\t3\n!series_matrix_table_end\n',
-        b"@relation r\n@attribute a integer\n@attribute 'd' date\n@attribute class {x,y}\n@data\n1,'2018',x\n{0 2,1 a,2 y}\n",
+        b"@relation r\n@attribute a integer\n@attribute 'd' date\n@attribute class {x,y}\n"
+        b"@data\n1,'2018',x\n{0 2,1 a,2 y}\n",
     ],
     "labels": [b"4 2 1\n# ill well\n0 1 1 0\n", b"id,status,site\nS1,a,x\nS2,b,x\nS3,a,y\nS9,b,y\n"],
     "predictions": [

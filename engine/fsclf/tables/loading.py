@@ -99,7 +99,7 @@ def _read_numbers(table: Table, names: list[str], roles: Roles) -> tuple[np.ndar
 
     def read_block(block: Block) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         values, words = block.numbers(places, roles)
-        return values, words.any(axis=0), block.lines
+        return values, words.max(axis=0, initial=False), block.lines
 
     values, wordy, lines = zip(*table.map(read_block))
     if not sum(map(len, lines)):

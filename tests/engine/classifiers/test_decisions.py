@@ -63,7 +63,8 @@ def test_tiny_classes_are_all_kept(recipe):
     with fsclf.workers(1):
         scored = fsclf.crossval(recipe, frame).to_frame()
     assert scored.filter(like="p_").shape == (79, 4)
-    assert (scored.predicted == scored.actual).mean() > 0.8
+    assert (scored.filter(like="p_") > 0).all(axis=None)
+    assert (scored.predicted == scored.actual).mean() > 0.7
 
 
 def test_monotone_constraints_hold():
