@@ -63,6 +63,8 @@ class Table:
 
     def __post_init__(self) -> None:
         limits.check(len(self.header), limits.COLUMNS, "columns", self.name)
+        if not self.names:
+            raise DataError(f"{self.name} has no columns")
         if len(set(self.header)) < len(self.header):
             name = Counter(self.header).most_common(1)[0][0]
             places = [at + 1 for at, other in enumerate(self.header) if other == name]

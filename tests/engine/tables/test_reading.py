@@ -62,6 +62,7 @@ def test_a_table_as_people_save_it_reads_as_the_clean_one(text):
 REFUSED = [
     ("", "is empty"),
     ("a,class\n", "no rows"),
+    ("_fsclf\n1\n", "no columns"),
     (CLEAN.replace("-2", "pending"), "line 3, column 'a': 'pending' is not a number"),
     (CLEAN + "5,1\n", "line 6: 2 cells for 4 columns, with none for column 'kind'"),
     (CLEAN.replace("bad", "bad,7"), "line 3: 5 cells"),
