@@ -101,6 +101,7 @@ def bp() -> Iterator[Row]:
     for path, groups in tables.items():
         ours, theirs = f"{FSCLF} select bp {path} --feature-groups {groups}", f"{PEER} select bp {path} {groups}"
         yield f"`select bp`, {path[:-4]}", ours, "a loop over `MLPClassifier`", theirs, 1
+        fsclf.select("bp", generated(50, 10))  # imports are left out on both sides
         frame, start = pd.read_csv(path), time.perf_counter()
         fsclf.select("bp", frame, feature_groups=groups)
         alone, loop = time.perf_counter() - start, float(Path("output").read_text().split()[0])

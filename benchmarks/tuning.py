@@ -46,4 +46,4 @@ def rows(contenders: list[str]) -> Iterator[list[object]]:
 
 if __name__ == "__main__":
     header = ["", *RECORDED.index, "mean", "seconds in all", "mean probability / observed rate"]
-    show("Test ROC AUC", header, rows(sys.argv[1:] or ["bo-xgboost", "BayesSearchCV", "auto", "AutoGluon"]))
+    show("Test ROC AUC", header, rows(sys.argv[1:] or ["xgboost", "bo-xgboost", "BayesSearchCV", "auto", "AutoGluon"]))

@@ -19,12 +19,12 @@ from fsclf.splits import Fold, inner_folds, sample
 
 FOR_WIDE = ("svm:kernel=linear", "fcbf+knn", "fcbf+rf", "logistic", "fcbf+svm")
 FOR_LONG = (
-    "xgboost:rate=0.03:depth=3:columns=0.3",
+    "xgboost:rate=0.03:depth=3:columns=0.3:calibrate=false",
     "svm:c=1",
-    "xgboost:rate=0.04:depth=6:columns=0.7:leaf=0.3",
+    "xgboost:rate=0.04:depth=6:columns=0.7:leaf=0.3:calibrate=false",
     "logistic",
     "rf:leaf=3",
-    "xgboost:rate=0.03:depth=4:columns=0.5:rows=0.6",
+    "xgboost:rate=0.03:depth=4:columns=0.5:rows=0.6:calibrate=false",
 )
 CONTEST_ROWS = 30_000  # the contest on a longer table is held on a sample
 ENOUGH_TO_WEIGH = 100  # rows of the rarest class; weights fitted on fewer are noise

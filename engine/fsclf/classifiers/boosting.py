@@ -1,11 +1,12 @@
 """Gradient-boosted trees by XGBoost, which takes missing values and categories as they are."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from fsclf.classifiers.calibration import OutOfFold, calibrated
 from fsclf.dataset import Dataset
 from fsclf.forms.boosted import Boosted
 from fsclf.forms.composite import Chain
@@ -33,18 +34,21 @@ class Xgboost(Classifier):
     leaf: float = setting(1.0, "the least weight in a leaf")
     ridge: float = setting(1.0, "the penalty on leaf values")
     bins: int = setting(64, "the most bins for a numeric feature", low=2, high=65_536)
+    calibrate: bool = setting(True, "fit the probabilities on the same inner fold")
 
     takes_monotone = True
 
     def fit(self, data: Dataset, context: Context) -> Chain:
         if self.trees:
-            return as_chain([self.boost(self.binned(data), data, context, self.trees)], data, np.empty(0))
+            return _uncalibrated(self.boost(self.binned(data), data, context, self.trees), data, np.empty(0))
         fold = inner_folds(data, 5 if len(data.y) <= REFIT_ROWS else 10, context.seed)[-1]
         booster, held_out = self.stopped_early(*self.binned_fold(data, fold), data, context)
         if len(data.y) <= REFIT_ROWS or data.periods is not None:
             trees = round(booster.num_boosted_rounds() * MORE_ROWS_MORE_TREES)
             booster = self.boost(self.binned(data), data, context, trees)
-        return as_chain([booster], data, held_out)
+        if not self.calibrate:
+            return _uncalibrated(booster, data, held_out)
+        return calibrated_mean([booster], OutOfFold(fold.test, np.log(held_out)), data)
 
     def binned(self, data: Dataset, rows: np.ndarray | None = None, like: Any = None) -> Any:
         import xgboost
@@ -107,9 +111,14 @@ class Xgboost(Classifier):
         return xgboost.Booster(parameters, matrices)
 
 
-def as_chain(boosters: list[Any], data: Dataset, held_out: np.ndarray) -> Chain:
+def calibrated_mean(boosters: list[Any], log_probabilities: OutOfFold, data: Dataset) -> Chain:
+    """Left alone, boosted trees give a rare class too little probability on new rows."""
     notes = {"trees": sum(booster.num_boosted_rounds() for booster in boosters)}
-    return Chain((Boosted.of(boosters),), _link(data), notes, held_out)
+    return replace(calibrated((Boosted.of(boosters),), log_probabilities, data), notes=notes)
+
+
+def _uncalibrated(booster: Any, data: Dataset, held_out: np.ndarray) -> Chain:
+    return Chain((Boosted.of([booster]),), _link(data), {"trees": booster.num_boosted_rounds()}, held_out)
 
 
 def _threads(X: np.ndarray) -> int:

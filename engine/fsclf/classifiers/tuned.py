@@ -6,7 +6,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from fsclf.classifiers.boosting import MORE_ROWS_MORE_TREES, Xgboost, as_chain
+from fsclf.classifiers.boosting import MORE_ROWS_MORE_TREES, Xgboost, calibrated_mean
+from fsclf.classifiers.calibration import OutOfFold
 from fsclf.classifiers.forest import RandomForest
 from fsclf.classifiers.svm import Svm
 from fsclf.classifiers.tuning import Range, Result, Settings, Trial, Tuned
@@ -52,8 +53,9 @@ class TunedXgboost(Tuned):
             trees = np.mean([result.trees for result in trial.results]) * MORE_ROWS_MORE_TREES * SLOWER
             return replace(step, rate=step.rate / SLOWER).boost(training, data, context, round(trees))
 
-        held_out = np.mean([np.vstack([result.probabilities for result in trial.results]) for trial in best], axis=0)
-        chain = as_chain(list(in_threads(refit, best)), data, held_out)
+        logs = np.log([np.vstack([result.probabilities for result in trial.results]) for trial in best]).mean(axis=0)
+        held_out = OutOfFold(np.concatenate([fold.test for fold in folds.folds]), logs)
+        chain = calibrated_mean(list(in_threads(refit, best)), held_out, data)
         return replace(chain, notes=notes | chain.notes)
 
 

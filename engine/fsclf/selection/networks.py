@@ -36,16 +36,17 @@ def _train(rows: Rows, seen: np.ndarray, hidden: int, epochs: int, seed: int) ->
     rng, (networks, features), outputs = np.random.default_rng(seed), seen.shape, len(rows.targets)
     mask = np.column_stack([seen, np.ones(networks)]).astype(np.float32)[:, None]
     starts = rng.normal(0, (features + hidden) ** -0.5, (hidden, features + 1)), rng.normal(0, 0.3, (outputs, hidden))
-    layers = [np.tile(np.float32(start), (networks, 1, 1)) for start in (*starts, np.zeros((outputs, 1)))]
-    layers[0] *= mask
-    means, squares = ([np.zeros_like(layer) for layer in layers] for _ in range(2))
+    shaped = [np.tile(start, (networks, 1, 1)) for start in (*starts, np.zeros((outputs, 1)))]
+    shaped[0] *= mask
+    weights = np.concatenate(shaped, axis=None, dtype=np.float32)  # one array for Adam; the layers are views of it
+    parts = np.split(weights, np.cumsum([layer.size for layer in shaped])[:-1])
+    layers = [part.reshape(layer.shape) for part, layer in zip(parts, shaped)]
+    mean, square = np.zeros_like(weights), np.zeros_like(weights)
     for epoch in range(1, epochs + 1):
-        step = STEP * (1 - SMOOTHING**epoch) ** 0.5 / (1 - MOMENTUM**epoch)
-        for layer, mean, square, slope in zip(layers, means, squares, _slopes(layers, rows, mask)):
-            slope += DECAY * layer
-            mean += (1 - MOMENTUM) * (slope - mean)
-            square += (1 - SMOOTHING) * (slope * slope - square)
-            layer -= step * mean / (np.sqrt(square) + 1e-8)
+        slope = np.concatenate(_slopes(layers, rows, mask), axis=None) + DECAY * weights
+        mean += (1 - MOMENTUM) * (slope - mean)
+        square += (1 - SMOOTHING) * (slope * slope - square)
+        weights -= STEP * (1 - SMOOTHING**epoch) ** 0.5 / (1 - MOMENTUM**epoch) * mean / (np.sqrt(square) + 1e-8)
     return layers
 
 

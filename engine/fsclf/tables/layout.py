@@ -16,6 +16,7 @@ from fsclf.tables.roles import LABEL_NAMES
 from fsclf.tables.table import TextBlock
 
 HEAD_ROWS, HEAD_COLUMNS = 50, 60  # the corner of a table from which its layout is judged
+FEWEST_HEAD_ROWS, HEAD_CELLS = 16, 50_000  # of a wide one
 
 _NUMBER_LIKE = re.compile(r"[-+−($€£]*[\d.,]*\d[\d.,' \u00a0]*([eE][-+]?\d+)?[%)€]?")
 
@@ -37,6 +38,9 @@ class Rows:
         if wanted.all():
             return self
         return Rows(self.cells.filter(np.repeat(wanted, self.counts)), self.counts[wanted], self.lines[wanted])
+
+    def head(self, count: int) -> "Rows":
+        return Rows(self.cells[: self.counts[:count].sum()], self.counts[:count], self.lines[:count])
 
     def starts(self) -> np.ndarray:
         return np.cumsum(self.counts) - self.counts
@@ -89,7 +93,7 @@ def find_layout(rows: Rows, no_header: bool, where: str, row_names: bool = False
     """Judge the layout from a table's first rows, blank ones left out. `row_names` allows a header one cell short."""
     if not len(rows.lines):
         raise DataError(f"{where} is empty")
-    rows = rows.only(np.arange(len(rows.lines)) < HEAD_ROWS)
+    rows = rows.head(max(FEWEST_HEAD_ROWS, min(HEAD_ROWS, HEAD_CELLS // rows.counts.max())))
     limits.check(rows.counts.max(), limits.COLUMNS, "columns", where)
     starts, filled = rows.starts(), rows.filled()
     fullness = np.add.reduceat(filled, starts, dtype=int)
