@@ -2,7 +2,7 @@
 
     python benchmarks/everything.py [NAME...]
 
-A cell is the speed-up of the command, and after it that of the Python call. A peer that takes three times as long as
+A cell is the speed-up of the command, and after it that of the Python call. A peer that takes over twice as long as
 fsclf is stopped. Each measurement, with its peak memory, goes to standard error.
 """
 
@@ -17,13 +17,13 @@ import fsclf
 from harness import FSCLF, PEER, WEKA, WEKA_RANKING, generated, save, save_arff, scratch, show, timed
 
 FOR_STEPS = {
-    "small": (200, 20),
-    "long": (2_000, 20),
-    "long x10": (20_000, 20),
-    "wide": (60, 1_000),
-    "wide x10": (60, 10_000),
+    "small": (100, 20),
+    "long": (1_000, 20),
+    "long x10": (10_000, 20),
+    "wide": (60, 500),
+    "wide x10": (60, 5_000),
 }
-FOR_COMMANDS = FOR_STEPS | {"long": (30_000, 20), "long x10": (300_000, 20)}
+FOR_COMMANDS = FOR_STEPS | {"long": (20_000, 20), "long x10": (200_000, 20)}
 SELECTORS = ["fcbf", "gspca", "spca", "pcorr", "bp"]
 RECIPES = [
     *(f"{step}+knn" for step in ("pca", "kpca", "lda", "kda")),
@@ -35,7 +35,7 @@ RECIPES = [
     "logistic",
     "xgboost",
 ]
-RECIPES += ["bagging", "adaboost", "stacking", "bo-xgboost:trials=4", "bo-svm:trials=4", "bo-rf:trials=4", "auto"]
+RECIPES += ["bagging", "adaboost", "stacking", "bo-xgboost:trials=2", "bo-svm:trials=2", "bo-rf:trials=2", "auto"]
 SCORERS = ["xgboost", "logistic", "nb", "svm", "knn", "c45", "rf", "stacking"]
 
 
@@ -59,14 +59,14 @@ def models(recipe: str, rows: int, features: int) -> tuple[str, str, str]:
 
 def compare(arguments: str, peer: str, call: Callable[[], object]) -> str:
     ours = timed(f"{FSCLF} {arguments}")
-    theirs = timed(peer, limit=3 * ours.seconds + 1.5)
+    theirs = timed(peer, limit=2 * ours.seconds + 1.5)
     start = time.perf_counter()
     call()
     alone = time.perf_counter() - start
     figures = (f"{run.seconds:.2f} s, {run.mebibytes:.0f} MiB" for run in (ours, theirs))
     print(arguments, *figures, f"{alone:.3f} s in Python", theirs.output.split()[:1], sep="; ", file=sys.stderr)
     if not theirs.finished:
-        return f">{theirs.seconds / ours.seconds:.0f}"
+        return f">{int(theirs.seconds / ours.seconds)}"
     in_python = f" / {float(theirs.output.split()[0]) / alone:.1f}" if peer.startswith(PEER) else ""
     return f"{theirs.seconds / ours.seconds:.1f}{in_python}"
 
