@@ -241,6 +241,7 @@ def drift(model_path: str, training_path: str, path: str) -> None:
 def inspect(model_path: str) -> None:
     import joblib
 
+    joblib.load(model_path)  # the first load imports scikit-learn
     start = time.perf_counter()
     model = joblib.load(model_path)
     print(time.perf_counter() - start, model, model.feature_names_in_)
