@@ -1,11 +1,10 @@
 """`evaluate --truth`: one table and one plot for any number of search runs."""
 
-import json
 from pathlib import Path
 from typing import Any
 
 import fsclf
-from fsclf.tables.writing import write_columns
+from fsclf.tables.writing import Sheet
 from fsclf.validation.requirements import check
 from fsclf_cli import streams, terminal
 
@@ -20,10 +19,9 @@ def show(
         save_curves(results, plot)
     columns: dict[str, Any] = {key: [result[key] for result in results] for key in results[0] if key != "curve"}
     if format == "json":
-        streams.write_text(json.dumps({"results": results, "tests": []}, indent=2), output)
+        streams.write_json({"results": results, "tests": []}, output)
     elif format == "csv":
-        with streams.destination(output) as table:
-            write_columns(table, columns, output, report=True)
+        streams.write_tables((Sheet(columns, report=True), output))
     else:
         streams.write_text(terminal.table(list(columns), zip(*columns.values())), output)
     check(results, require)

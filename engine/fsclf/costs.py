@@ -12,8 +12,6 @@ from fsclf.tables import read
 from fsclf.tables.labels import match_classes
 from fsclf.tables.numbers import is_plain
 
-RULES = ("balanced", "equal")
-
 
 @dataclass(frozen=True)
 class Decision:
