@@ -2,133 +2,147 @@
 
     python benchmarks/everything.py [NAME...]
 
-A cell is the speed-up of the command, and after it that of the Python call. A peer that takes over twice as long as
-fsclf is stopped. Each measurement, with its peak memory, goes to standard error.
+A NAME, such as `fcbf` or `'predict rf'`, picks a row. Each single measurement also goes to standard error.
 """
 
+import io
 import sys
 import time
 from collections.abc import Callable, Iterator
+from contextlib import redirect_stdout
 from functools import cache, partial
+from typing import NamedTuple
 
 import pandas as pd
 
 import fsclf
-from harness import FSCLF, PEER, WEKA, WEKA_RANKING, generated, save, save_arff, scratch, show, timed
+import peers
+from harness import FSCLF, PEER, WEKA, WEKA_RANKING, Timed, generated, save, save_arff, scratch, show, timed
 
-FOR_STEPS = {
-    "small": (100, 20),
-    "long": (1_000, 20),
-    "long x10": (10_000, 20),
-    "wide": (60, 500),
-    "wide x10": (60, 5_000),
-}
-FOR_COMMANDS = FOR_STEPS | {"long": (20_000, 20), "long x10": (200_000, 20)}
+FOR_STEPS = [(150, 25), (1_500, 25), (15_000, 25), (80, 800), (80, 8_000)]  # small, long, its x10, wide, its x10
+FOR_COMMANDS = [(150, 25), (30_000, 25), (300_000, 25), (80, 800), (80, 8_000)]
 SELECTORS = ["fcbf", "gspca", "spca", "pcorr", "bp"]
-RECIPES = [
-    *(f"{step}+knn" for step in ("pca", "kpca", "lda", "kda")),
-    "svm",
-    "knn",
-    "c45",
-    "rf",
-    "nb",
-    "logistic",
-    "xgboost",
-]
-RECIPES += ["bagging", "adaboost", "stacking", "bo-xgboost:trials=2", "bo-svm:trials=2", "bo-rf:trials=2", "auto"]
+PROJECTIONS = ["pca+knn", "kpca+knn", "lda+knn", "kda+knn"]
 SCORERS = ["xgboost", "logistic", "nb", "svm", "knn", "c45", "rf", "stacking"]
+OTHERS = ["bagging", "adaboost", "bo-xgboost:trials=3", "bo-svm:trials=3", "bo-rf:trials=3", "auto"]
+COMMANDS = ["split", *(f"predict {recipe}" for recipe in SCORERS), "crossval logistic", "evaluate", "drift", "inspect"]
+MODEL_ROWS = 2_000
+
+
+class Measured(NamedTuple):
+    ours: Timed
+    theirs: Timed
+    our_call: float
+    their_call: float | None
+
+    def speed_up(self) -> str:
+        if not self.theirs.finished:
+            return f">{int(self.theirs.seconds / self.ours.seconds)}"
+        in_python = f" / {self.their_call / self.our_call:.1f}" if self.their_call else ""
+        return f"{self.theirs.seconds / self.ours.seconds:.1f}{in_python}"
+
+    def memory(self) -> str:
+        return f"{self.ours.mebibytes:.0f}" + f" / {self.theirs.mebibytes:.0f}" * self.theirs.finished
 
 
 @cache
-def table(rows: int, features: int, seed: int = 7) -> tuple[str, pd.DataFrame]:
-    frame, name = generated(rows, features, seed), f"{rows}x{features}-{seed}"
-    save(frame, f"{name}.csv")
-    save(
-        pd.DataFrame({"feature": frame.columns[:-1], "group": [at // 20 for at in range(features)]}),
-        f"{name}.csv.groups",
-    )
-    return f"{name}.csv", frame
+def table(rows: int, features: int, seed: int = 17) -> tuple[str, pd.DataFrame]:
+    frame, path = generated(rows, features, seed), f"{rows}x{features}-{seed}.csv"
+    save(frame, path)
+    save(pd.DataFrame({"feature": frame.columns[:-1], "group": pd.RangeIndex(features) // 20}), f"{path}.groups")
+    return path, frame
 
 
 @cache
 def models(recipe: str, rows: int, features: int) -> tuple[str, str, str]:
-    path, name = table(min(rows, 2_000), features, seed=8)[0], f"{recipe}-{rows}-{features}"
-    timed(f"{FSCLF} train {recipe} {path} -o {name}.ours & {PEER} train {recipe} {path} {name}.theirs && wait $!")
+    path, name = table(rows, features, seed=18)[0], f"{recipe}-{rows}-{features}"
+    fsclf.train(recipe, path).save(f"{name}.ours")
+    peer_seconds(["train", recipe, path, f"{name}.theirs"])
     return f"{name}.ours", f"{name}.theirs", path
 
 
-def compare(arguments: str, peer: str, call: Callable[[], object]) -> str:
-    ours = timed(f"{FSCLF} {arguments}")
-    theirs = timed(peer, limit=2 * ours.seconds + 1.5)
+def seconds(call: Callable[[], object]) -> float:
     start = time.perf_counter()
     call()
-    alone = time.perf_counter() - start
-    figures = (f"{run.seconds:.2f} s, {run.mebibytes:.0f} MiB" for run in (ours, theirs))
-    print(arguments, *figures, f"{alone:.3f} s in Python", theirs.output.split()[:1], sep="; ", file=sys.stderr)
-    if not theirs.finished:
-        return f">{int(theirs.seconds / ours.seconds)}"
-    in_python = f" / {float(theirs.output.split()[0]) / alone:.1f}" if peer.startswith(PEER) else ""
-    return f"{theirs.seconds / ours.seconds:.1f}{in_python}"
+    return time.perf_counter() - start
 
 
-def step(name: str, shape: tuple[int, int]) -> str:
+def peer_seconds(arguments: list[str]) -> float:
+    with redirect_stdout(io.StringIO()) as printed:
+        getattr(peers, arguments[0])(*arguments[1:])
+    return float(printed.getvalue().split()[0])
+
+
+def least(measure: Callable[[], float]) -> float:
+    """The best of up to five runs, as far as they fit in a second."""
+    start, found = time.perf_counter(), [measure()]
+    while len(found) < 5 and time.perf_counter() - start < 1:
+        found.append(measure())
+    return min(found)
+
+
+def compare(arguments: str, peer: str | list[str], call: Callable[[], object]) -> Measured:
+    """`peer` is a shell line, or the arguments of `peers.py`."""
+    ours = timed(f"{FSCLF} {arguments}")
+    theirs = timed(peer if isinstance(peer, str) else " ".join([PEER, *peer]), limit=2 * ours.seconds + 2)
+    their_call = None
+    if theirs.finished and isinstance(peer, list):
+        cold = float(theirs.output.split()[0])
+        their_call = cold if cold > 1 else least(partial(peer_seconds, peer))
+    found = Measured(ours, theirs, least(partial(seconds, call)), their_call)
+    print(arguments, *(f"{value or 0:.3f}" for value in (ours.seconds, theirs.seconds, *found[2:])), file=sys.stderr)
+    return found
+
+
+def step(name: str, shape: tuple[int, int]) -> Measured:
     path, frame = table(*shape)
     if name in ("fcbf", "c45"):
         save_arff(frame, "table.arff")
+    if name in ("fcbf", "spca"):
+        peer = f"{WEKA_RANKING} table.arff" if name == "fcbf" else ["select", name, path]
+        return compare(f"select {name} {path}", peer, partial(fsclf.select, name, frame))
     if name in SELECTORS:
-        groups = "" if name in ("fcbf", "spca") else f"{path}.groups"
-        peer = f"{WEKA_RANKING} table.arff" if name == "fcbf" else f"{PEER} select {name} {path} '{groups}'"
-        options = f"--feature-groups {groups}" if groups else ""
-        return compare(
-            f"select {name} {path} {options}", peer, partial(fsclf.select, name, frame, feature_groups=groups)
-        )
+        call = partial(fsclf.select, name, frame, feature_groups=(groups := f"{path}.groups"))
+        return compare(f"select {name} {path} --feature-groups {groups}", ["select", name, path, groups], call)
     j48 = f"{WEKA} weka.classifiers.trees.J48 -no-cv -t table.arff -d theirs"
-    peer = j48 if name == "c45" else f"{PEER} train {name} {path} theirs"
+    peer = j48 if name == "c45" else ["train", name, path, "theirs"]
     return compare(f"train {name} {path} -o ours", peer, partial(fsclf.train, name, frame))
 
 
-def command(name: str, shape: tuple[int, int]) -> str:
+def command(name: str, shape: tuple[int, int]) -> Measured:
     (path, frame), (verb, _, recipe) = table(*shape), name.partition(" ")
     if verb == "split":
-        return compare(f"split {path} --train a.csv --test b.csv", f"{PEER} split {path}", partial(fsclf.split, frame))
+        line = f"split {path} --train a.csv --test b.csv"
+        return compare(line, ["split", path], lambda: [side.to_frame() for side in fsclf.split(frame)])
     if verb == "crossval":
-        return compare(f"{name} {path}", f"{PEER} {name} {path}", partial(fsclf.crossval, recipe, frame))
-    ours, theirs, training = models(recipe or "logistic", min(shape[0], 2_000), shape[1])
+        return compare(f"{name} {path}", [verb, recipe, path], partial(fsclf.crossval, recipe, frame))
+    ours, theirs, training = models(recipe or "logistic", min(shape[0], MODEL_ROWS), shape[1])
     model = fsclf.load(ours)
-    if verb == "predict":  # through a pipe
-        return compare(
-            f"predict {ours} < <(cat {path})", f"{PEER} predict {theirs} {path}", partial(model.predict_proba, frame)
-        )
+    if verb == "predict":
+        return compare(f"predict {ours} < <(cat {path})", [verb, theirs, path], partial(model.predict_proba, frame))
     if verb == "drift":
-        return compare(
-            f"drift {ours} {path}", f"{PEER} drift {theirs} {training} {path}", partial(fsclf.drift, model, frame)
-        )
+        return compare(f"drift {ours} {path}", [verb, theirs, training, path], partial(fsclf.drift, model, frame))
     if verb == "inspect":
-        return compare(f"inspect {ours}", f"{PEER} inspect {theirs}", partial(fsclf.inspect, ours))
+        return compare(f"inspect {ours}", [verb, theirs], partial(fsclf.inspect, ours))
     (scores := fsclf.predict(model, frame)).save("scores.csv")
-    return compare("evaluate scores.csv", f"{PEER} evaluate scores.csv", partial(fsclf.evaluate, scores.to_frame()))
+    return compare("evaluate scores.csv", [verb, "scores.csv"], partial(fsclf.evaluate, scores.to_frame()))
 
 
-def rows(names: list[str], measure: Callable[..., str], shapes: dict[str, tuple[int, int]]) -> Iterator[list[str]]:
+def rows(names: list[str], measure: Callable[..., Measured], shapes: list[tuple[int, int]]) -> Iterator[list[str]]:
     for name in names:
         if not sys.argv[1:] or name in sys.argv[1:]:
-            yield [f"`{name}`", *(measure(name, shape) for shape in shapes.values())]
+            _, long, longer, wide, wider = found = [measure(name, shape) for shape in shapes]
+            growth = f"{longer.our_call / long.our_call:.0f}, {wider.our_call / wide.our_call:.0f}"
+            yield [f"`{name}`", *(each.speed_up() for each in found), growth, longer.memory(), wider.memory()]
 
 
 if __name__ == "__main__":
     fsclf.evaluate(fsclf.crossval("rf,xgboost,logistic,svm", generated(4_000, 10), folds=2))  # loads the libraries
-    commands = [
-        "split",
-        *(f"predict {recipe}" for recipe in SCORERS),
-        "crossval logistic",
-        "evaluate",
-        "drift",
-        "inspect",
-    ]
     with scratch():
         for title, names, measure, shapes in (
-            ("step", SELECTORS + RECIPES, step, FOR_STEPS),
-            ("command", commands, command, FOR_COMMANDS),
+            ("step", SELECTORS + PROJECTIONS + SCORERS + OTHERS, step, FOR_STEPS),
+            ("command", COMMANDS, command, FOR_COMMANDS),
         ):
-            header = [f"{name}, {size[0]:,} x {size[1]:,}" for name, size in shapes.items()]
-            show(f"Speed-up of each {title}", [title, *header], rows(names, measure, shapes))
+            sizes = [f"{size[0]:,} x {size[1]:,}" for size in shapes]
+            header = [title, *sizes, "growth", "MiB, longest", "MiB, widest"]
+            show(f"Speed-up of each {title}", header, rows(names, measure, shapes))

@@ -8,6 +8,7 @@ import numpy as np
 
 from fsclf.dataset import Dataset
 from fsclf.forms.composite import Chain, Keep, Padded, Prior, Transform
+from fsclf.forms.linear import Softmax
 from fsclf.selection.outcome import NoInformation, Selection
 from fsclf.settings import Context
 
@@ -20,6 +21,7 @@ class Stage:
     kept: np.ndarray  # the input features that the leading selections left
     transforms: tuple[Transform, ...] = ()  # from those features on
     selections: tuple[tuple[np.ndarray, Selection], ...] = ()  # each leading selection, and the features that it saw
+    trust: float = 1.0  # that of all selections so far
 
     def after(self, step: Any, context: Context) -> "Stage":
         learned = step.fit(self.data, context)
@@ -29,9 +31,10 @@ class Stage:
         chosen = np.flatnonzero(learned.selected)
         if not len(chosen):
             raise NoInformation("no feature tells anything about the class, so none can be selected")
+        narrowed = replace(self, data=self.data.only(chosen), trust=self.trust * learned.trust)
         if self.transforms:
-            return replace(self, data=self.data.only(chosen), transforms=(*self.transforms, Keep(chosen)))
-        return Stage(self.data.only(chosen), self.kept[chosen], (), (*self.selections, (self.kept, learned)))
+            return replace(narrowed, transforms=(*self.transforms, Keep(chosen)))
+        return replace(narrowed, kept=self.kept[chosen], selections=(*self.selections, (self.kept, learned)))
 
 
 @dataclass
@@ -44,7 +47,7 @@ class Fitter:
 
     def stage(self, steps: Sequence[Any]) -> Stage:
         if not steps:
-            return Stage(self._seen_classes(), np.arange(self.data.X.shape[1]))
+            return Stage(self._seen_classes(), np.arange(self.data.X.shape[1]), trust=self.context.trust)
         if (key := tuple(steps)) not in self._stages:
             self._stages[key] = self.stage(steps[:-1]).after(steps[-1], self.context)
         return self._stages[key]
@@ -53,6 +56,8 @@ class Fitter:
         """The features that a recipe needs, and the chain that scores them."""
         stage = self.stage(steps[:-1])
         chain = steps[-1].fit(stage.data, replace(self.context, cost=steps[-1].cost or self.context.cost))
+        if stage.trust < 1 and getattr(steps[-1], "calibrate", True):
+            chain = _tempered(chain, stage.trust, stage.data.priors)
         seen = self.data.class_counts > 0
         scorer = chain.scorer if seen.all() else Padded(chain.scorer, seen)
         return stage.kept, replace(chain, transforms=(*stage.transforms, *chain.transforms), scorer=scorer)
@@ -71,3 +76,15 @@ class Fitter:
     def _seen_classes(self) -> Dataset:
         seen, y = np.unique(self.data.y, return_inverse=True)
         return replace(self.data, y=y, classes=tuple(self.data.classes[at] for at in seen))
+
+
+def _tempered(chain: Chain, trust: float, priors: np.ndarray) -> Chain:
+    """With its log-odds drawn towards the priors', as even its held-out rows helped to choose the features."""
+    if not isinstance(link := chain.scorer, Softmax):
+        return chain
+    anchor = (1 - trust) * np.log(priors)
+    held_out = chain.held_out
+    if held_out is not None and len(held_out):
+        held_out = Softmax(trust, anchor).predict_proba(np.log(np.maximum(held_out, 1e-300)))
+    notes = chain.notes | {"trust_in_selection": trust}
+    return Chain(chain.transforms, Softmax(trust * link.slope, trust * link.bias + anchor), notes, held_out)

@@ -48,7 +48,7 @@ def set_up(
 
         groups = read_feature_groups(feature_groups, labelled.table, labelled.data.columns.names)
     monotone = _monotone(labelled, recipes, increasing, decreasing) if increasing or decreasing else {}
-    return labelled, Context(seed, scale, groups, monotone, str(cost), base_rate)
+    return labelled, Context(seed, scale, groups, monotone, str(cost), base_rate, _trust(labelled.table))
 
 
 def refuse_selection_bias(table: Table, command: str, instead: str) -> None:
@@ -66,6 +66,13 @@ def refuse_selection_bias(table: Table, command: str, instead: str) -> None:
             f"{table.name} was selected by {selected} on all its rows, so {command} would flatter it; "
             f"run `{instead.replace('...', options, 1)}` on the full table, or pass --allow-selection-bias"
         )
+
+
+def _trust(table: Table) -> float:
+    said = table.roles.trust or "1"
+    if not (is_plain(said) and 0 < float(said) <= 1):
+        raise DataError(f"{table.name}: the name of its _fsclf column is damaged; remove that column")
+    return float(said)
 
 
 def _monotone(

@@ -55,7 +55,8 @@ def select(recipe: str, data: Source, *, plain: bool = False, **options: Any) ->
     biased_by = table.roles.selected
     if any(step.sees_labels for step in parsed.steps):
         biased_by = f"{biased_by}+{recipe}" if biased_by else recipe
-    excerpt = labelled.excerpt([name for name in table.names if name not in dropped], None, plain, selected=biased_by)
+    names, trust = [name for name in table.names if name not in dropped], str(stage.trust) if stage.trust < 1 else None
+    excerpt = labelled.excerpt(names, None, plain, selected=biased_by, trust=trust)
     return Selected(excerpt, kept, parsed, stage, offered)
 
 

@@ -23,6 +23,7 @@ class Selection:
     reasons: np.ndarray
     details: dict[str, np.ndarray] = field(default_factory=dict)  # further columns of the report
     summary: list[str] = field(default_factory=list)
+    trust: float = 1.0  # how much of the kept features' evidence new rows can be expected to bear out
 
     @classmethod
     def of_varying(cls, data: Dataset, reason: str) -> "Selection":
@@ -36,4 +37,6 @@ class Selection:
         self.selected[features], self.reasons[features] = False, reason
 
     def note(self, column: str, features: Any, values: Any) -> None:
-        self.details.setdefault(column, np.full(len(self.selected), None))[features] = values
+        if column not in self.details:
+            self.details[column] = np.full(len(self.selected), None)
+        self.details[column][features] = values

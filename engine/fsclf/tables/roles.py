@@ -26,6 +26,7 @@ class Roles:
     decimal: str | None = None
     platform: str | None = None  # of a GEO series
     selected: str | None = None  # a selection that saw the labels of all rows
+    trust: str | None = None  # in the features that it chose, where that is less than 1
     permutation: tuple[str, ...] = ()  # results of `crossval --permutations`, on their way to `evaluate`
 
     @classmethod

@@ -73,3 +73,24 @@ def test_monotone_constraints_hold():
     for name, sign in (("age", 1), ("debt", -1)):
         path = frame.iloc[[0] * 50].assign(**{name: np.linspace(-3, 3, 50)})
         assert (sign * np.diff(model.predict_proba(path)[:, 1]) >= 0).all()
+
+
+@pytest.mark.parametrize("recipe", ["fcbf+svm", "fcbf+stacking", "fcbf+logistic"])
+def test_features_chosen_by_luck_give_no_confidence(recipe):
+    train, new = (planted(rows, 3000, strength=0, seed=rows) for rows in (60, 200))
+    assert fsclf.evaluate(fsclf.predict(fsclf.train(recipe, train), new)).results[0]["log_loss"] < np.log(2) + 0.04
+
+
+def test_real_features_among_thousands_keep_their_confidence():
+    train, new = (planted(rows, 3000, strength=4, seed=rows) for rows in (60, 200))
+    assert fsclf.evaluate(fsclf.predict(fsclf.train("fcbf:top=2+svm", train), new)).results[0]["log_loss"] < 0.1
+
+
+def test_doubt_in_a_selection_travels_along_a_pipe_and_moves_no_balanced_decision(tmp_path):
+    train, new = (planted(rows, 3000, strength=0, seed=rows)[:-10] for rows in (70, 200))
+    for plain in (False, True):
+        fsclf.select("fcbf", train, plain=plain).save(tmp_path / f"{plain}.csv")
+    piped, unaware = (fsclf.train("svm", tmp_path / f"{plain}.csv") for plain in (False, True))
+    np.testing.assert_allclose(piped.predict_proba(new), fsclf.train("fcbf+svm", train).predict_proba(new), atol=1e-6)
+    assert piped.predict_proba(new).std() < unaware.predict_proba(new).std() / 2
+    assert (piped.predict(new) == unaware.predict(new)).all()
