@@ -23,9 +23,10 @@ FOR_STEPS = [(150, 25), (1_500, 25), (15_000, 25), (80, 800), (80, 8_000)]  # sm
 FOR_COMMANDS = [(150, 25), (30_000, 25), (300_000, 25), (80, 800), (80, 8_000)]
 SELECTORS = ["fcbf", "gspca", "spca", "pcorr", "bp"]
 PROJECTIONS = ["pca+knn", "kpca+knn", "lda+knn", "kda+knn"]
-SCORERS = ["xgboost", "logistic", "nb", "svm", "knn", "c45", "rf", "stacking"]
-OTHERS = ["bagging", "adaboost", "bo-xgboost:trials=3", "bo-svm:trials=3", "bo-rf:trials=3", "auto"]
-COMMANDS = ["split", *(f"predict {recipe}" for recipe in SCORERS), "crossval logistic", "evaluate", "drift", "inspect"]
+SCORERS = ["logistic", "nb", "svm", "knn", "c45", "rf", "stacking"]
+OTHERS = ["xgboost", "bagging", "adaboost", "bo-xgboost:trials=3", "bo-svm:trials=3", "bo-rf:trials=3", "auto"]
+PREDICTING = [f"predict {recipe}" for recipe in ("xgboost:trees=100", *SCORERS)]
+COMMANDS = ["split", *PREDICTING, "crossval logistic", "evaluate", "drift", "inspect"]
 MODEL_ROWS = 2_000
 
 

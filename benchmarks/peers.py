@@ -28,7 +28,7 @@ def scaled(*steps: Any) -> Any:
 
 def estimator(name: str, wide: bool = False) -> Any:
     """The nearest thing to a recipe."""
-    if name == "xgboost":
+    if name in ("xgboost", "xgboost:trees=100"):
         from xgboost import XGBClassifier
 
         return XGBClassifier(n_estimators=100, learning_rate=0.1, max_depth=4, subsample=0.8, colsample_bytree=0.5)
@@ -106,12 +106,6 @@ def train(name: str, path: str, output: str) -> None:
     model.fit(X, y)
     print(time.perf_counter() - start)
     joblib.dump(getattr(model, "best_estimator_", model), output)
-
-
-def train_100_trees(path: str, output: str) -> None:
-    import joblib
-
-    joblib.dump(estimator("xgboost").fit(*read(path)), output)
 
 
 def predict(model_path: str, path: str) -> None:

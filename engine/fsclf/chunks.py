@@ -17,4 +17,5 @@ def slices(count: int, cells_each: int, cells: int = CELLS) -> list[slice]:
 
 def in_chunks(function: Callable[[np.ndarray], np.ndarray], items: np.ndarray, cells_each: int) -> np.ndarray:
     """`function(items)` for a function that treats each item on its own, a chunk at a time on all cores."""
-    return np.concatenate(list(in_threads(function, (items[run] for run in slices(len(items), cells_each)))))
+    results = list(in_threads(function, (items[run] for run in slices(len(items), cells_each))))
+    return np.concatenate(results) if len(results) > 1 else results[0]

@@ -9,7 +9,7 @@ from fsclf.chunks import in_chunks
 from fsclf.preparing import quantiles
 
 BINS = 10
-PROFILED_ROWS = 100_000
+MARKED_ROWS, COUNTED_ROWS = 4_000, 100_000  # the most that set the bins' edges, and that are counted in them
 LEAST_SCORE_BAND = 0.02  # finer bands would tell a forest's out-of-bag votes from its full vote
 USUAL = [0.025, 0.975]
 
@@ -28,12 +28,11 @@ class Profile:
 
     @classmethod
     def of(cls, X: np.ndarray, levels: np.ndarray, scores: np.ndarray, fresh: bool) -> "Profile":
-        some = X[:: len(X) // PROFILED_ROWS + 1]
-        marks = quantiles(some, [0.5, *USUAL, *np.arange(1, BINS) / BINS])
+        marks = quantiles(X[:: len(X) // MARKED_ROWS + 1], [0.5, *USUAL, *np.arange(1, BINS) / BINS])
         edges = marks[3:]
         tied = np.diff(edges, axis=0, append=np.inf) == 0  # a value that fills several bins gets one to itself
         edges = np.where(tied, np.nextafter(edges, -np.inf), edges)
-        counts = histogram(some, edges, levels)
+        counts = histogram(X[:: len(X) // COUNTED_ROWS + 1], edges, levels)
         typical = np.where(levels > 0, counts[:, :-1].argmax(axis=1), marks[0])
         bands = np.unique(np.floor(np.quantile(scores, np.arange(1, BINS) / BINS) / LEAST_SCORE_BAND))
         score_edges = (bands + 0.75) * LEAST_SCORE_BAND  # off the round values at which votes fall
@@ -44,12 +43,13 @@ class Profile:
 def histogram(X: np.ndarray, edges: np.ndarray, levels: np.ndarray) -> np.ndarray:
     """For each feature, how many rows fall in each of its bins or categories, and last how many lack a value."""
     width = max(BINS, levels.max()) + 1
-    bins = np.zeros(X.shape, np.int8)
+    bins = np.zeros(X.shape, np.uint8)
     for edge in edges:
-        bins += edge < X
-    places = (
-        np.where(np.isnan(X), width - 1, np.where(levels > 0, X, bins)).astype(int) + np.arange(len(levels)) * width
-    )
+        bins += (edge < X).view(np.uint8)
+    places, categorical = bins.astype(np.intp), np.flatnonzero(levels)
+    places[:, categorical] = np.nan_to_num(X[:, categorical])
+    places[np.isnan(X)] = width - 1
+    places += np.arange(len(levels)) * width
     return np.bincount(places.ravel(), minlength=len(levels) * width).reshape(-1, width).astype(np.int32)
 
 

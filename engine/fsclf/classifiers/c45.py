@@ -70,6 +70,7 @@ class _Node:
 class _Grower:
     data: Dataset
     settings: C45
+    ordered: dict[int, np.ndarray] = field(default_factory=dict)  # the values of each feature that has been tested
 
     def grow(self, rows: _Rows, depth: int) -> _Node:
         data, node = self.data, _Node(self.count(rows))
@@ -77,10 +78,16 @@ class _Grower:
             return node
         mass = rows.weights * (data.y[rows.at] == np.arange(len(data.classes))[:, None])
         if test := best_test(data.X[rows.at], mass, data.columns.levels, self.settings.leaf, len(data.y)):
-            column = data.X[:, test.feature]  # a threshold is a value that occurs in the table
-            node.test = test if np.isnan(test.threshold) else Test(test.feature, column[column <= test.threshold].max())
+            node.test = test if np.isnan(test.threshold) else self.on_a_value(test)
             node.children = [self.grow(part, depth - 1) for part in self.divide(node, rows)]
         return node
+
+    def on_a_value(self, test: Test) -> Test:
+        """The same test, with its threshold lowered to a value that occurs in the table."""
+        if test.feature not in self.ordered:
+            self.ordered[test.feature] = np.sort(self.data.X[:, test.feature])
+        values = self.ordered[test.feature]
+        return Test(test.feature, values[np.searchsorted(values, test.threshold, "right") - 1])
 
     def prune(self, node: _Node, rows: _Rows) -> float:
         """Prune from the leaves up, and return the errors to expect of what is left."""

@@ -17,12 +17,18 @@ class NaiveBayes:
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
         numeric = self.levels == 0
-        known = ~np.isnan(X)
-        values, precision = np.where(known, X, 0)[:, numeric], 1 / self.variances
-        at_zero = np.square(self.means) * precision + np.log(self.variances)
-        deviance = np.square(values) @ precision - 2 * values @ (self.means * precision) + known[:, numeric] @ at_zero
-        scores = self.log_priors - deviance / 2
+        scores = self.log_priors - self._deviance(X if numeric.all() else X[:, numeric]) / 2
         starts = np.cumsum(self.levels) - self.levels
         for at in np.flatnonzero(~numeric):
-            scores[known[:, at]] += self.log_shares[starts[at] + X[known[:, at], at].astype(int)]
+            known = ~np.isnan(X[:, at])
+            scores[known] += self.log_shares[starts[at] + X[known, at].astype(int)]
         return softmax(scores)
+
+    def _deviance(self, values: np.ndarray) -> np.ndarray:
+        precision = 1 / self.variances
+        at_zero = np.square(self.means) * precision + np.log(self.variances)
+        if (gaps := np.isnan(values)).any():
+            values, constant = np.where(gaps, 0, values), ~gaps @ at_zero
+        else:
+            constant = at_zero.sum(axis=0)
+        return np.square(values) @ precision - values @ (2 * self.means * precision) + constant

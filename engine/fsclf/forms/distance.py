@@ -8,6 +8,8 @@ import numpy as np
 from fsclf.chunks import CELLS, in_chunks
 
 MIN_CHUNK_ROWS = 32
+BUNDLE = 16  # points
+FAR = 1e300  # the distance of those that fill up the last bundle
 
 
 @dataclass(frozen=True)
@@ -40,22 +42,36 @@ class Neighbours:
 
     @cached_property
     def _distance_terms(self) -> np.ndarray:
-        """`[x, 1] @ terms` orders the points as their distances from x do."""
-        return np.vstack([-2 * self.points.T, _squared_lengths(self.points)])
+        """`[x, 1] @ terms` orders the points as their distances from x do: each bundle's first, then its second..."""
+        terms = np.zeros((-(-len(self.points) // BUNDLE) * BUNDLE, self.points.shape[1] + 1))
+        terms[:, -1] = FAR
+        terms[: len(self.points), :-1], terms[: len(self.points), -1] = -2 * self.points, _squared_lengths(self.points)
+        return terms.reshape(-1, BUNDLE, terms.shape[1]).T.reshape(terms.shape[::-1])
 
     def predict_proba(self, X: np.ndarray, skip_nearest: int = 0) -> np.ndarray:
-        classes, terms = self.labels.max() + 1, self._distance_terms
+        count = skip_nearest + self.k
 
-        def vote(chunk: np.ndarray) -> np.ndarray:
-            rows, votes = np.arange(len(chunk)), np.zeros((len(chunk), classes))
-            distances = np.column_stack([chunk, np.ones(len(chunk))]) @ terms
-            for turn in range(skip_nearest + self.k):  # several times faster than a partial sort, for a usual k
-                nearest = distances.argmin(axis=1)
-                distances[rows, nearest] = np.inf
-                votes[rows, self.labels[nearest]] += turn >= skip_nearest
-            return votes / self.k
+        def nearest(rows: np.ndarray) -> np.ndarray:
+            """The k nearest points are all in the k bundles that come nearest, which one pass finds."""
+            distances = np.column_stack([rows, np.ones(len(rows))]) @ self._distance_terms
+            distances, each = distances.reshape(len(rows), BUNDLE, -1), np.arange(len(rows))[:, None]
+            bundles = np.sort(_least(distances.min(axis=1), count))
+            bundle, place = np.divmod(_least(distances[each, :, bundles].reshape(len(rows), -1), count), BUNDLE)
+            return bundles[each, bundle] * BUNDLE + place
 
-        return in_chunks(vote, X, _row_cost(self))
+        neighbours = in_chunks(nearest, X, _row_cost(self) // 2) if len(X) else np.empty((0, count), int)
+        classes = self.labels.max() + 1
+        votes = self.labels[neighbours[:, skip_nearest:]] + np.arange(len(X))[:, None] * classes
+        return np.bincount(votes.ravel(), minlength=len(X) * classes).reshape(-1, classes) / self.k
+
+
+def _least(values: np.ndarray, count: int) -> np.ndarray:
+    """Where each row's smallest values are, in order, which are struck out. For a few, this beats a partial sort."""
+    rows, found = np.arange(len(values)), []
+    for _ in range(min(count, values.shape[1])):
+        found.append(values.argmin(axis=1))
+        values[rows, found[-1]] = np.inf
+    return np.column_stack(found)
 
 
 def _row_cost(form: Kernel | Neighbours) -> int:

@@ -5,6 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from fsclf.chunks import in_chunks
+
 
 @dataclass(frozen=True)
 class Scaling:
@@ -20,14 +22,32 @@ class Ranks:
     """Each value's place among the training quantiles of its column."""
 
     columns: np.ndarray
-    quantiles: np.ndarray  # a row per column
+    quantiles: np.ndarray  # a row per column, of one more than a power of two
     places: np.ndarray  # of each quantile; equal ones share the middle of theirs
 
+    @cached_property
+    def _slopes(self) -> np.ndarray:
+        """From each quantile to the next. Those that lead from one column into another are never used."""
+        return np.diff(self.places.ravel()) / np.maximum(np.diff(self.quantiles.ravel()), 1e-300)
+
     def transform(self, X: np.ndarray) -> np.ndarray:
-        by_column = X.T.copy()
-        for column, knots, places in zip(self.columns.tolist(), self.quantiles, self.places):
-            by_column[column] = np.interp(by_column[column], knots, places)
-        return by_column.T
+        if len(self.columns) == X.shape[1]:
+            return in_chunks(self._interpolate, X, 2 * X.shape[1])
+        ranked = X.copy()
+        ranked[:, self.columns] = in_chunks(self._interpolate, X[:, self.columns], 2 * X.shape[1])
+        return ranked
+
+    def _interpolate(self, X: np.ndarray) -> np.ndarray:
+        """`np.interp` of every column at once. A binary search in step has no branches, so is several times faster."""
+        knots, count = self.quantiles.ravel(), self.quantiles.shape[1]
+        values = np.minimum(np.maximum(X, knots[::count].copy(), order="C"), knots[count - 1 :: count].copy())
+        below, step = np.tile(np.arange(X.shape[1]) * count, (len(X), 1)), np.uint8(count - 1)
+        while step := step // 2:
+            below += (values >= knots[step:].take(below)) * step
+        values -= knots.take(below)
+        values *= self._slopes.take(below)
+        values += self.places.take(below)
+        return values
 
 
 @dataclass(frozen=True)
@@ -44,7 +64,7 @@ class Encoding:
 
     def transform(self, X: np.ndarray) -> np.ndarray:
         numeric = self.levels == 0
-        filled = np.where(np.isnan(X), self.fill, X)
+        filled = np.where(gaps, self.fill, X) if (gaps := np.isnan(X)).any() else X
         if numeric.all():
             return filled
         codes = np.concatenate([np.arange(count) for count in self.levels[~numeric]])

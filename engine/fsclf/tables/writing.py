@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from fsclf.errors import UsageError
 from fsclf.files import PathLike, replacing
 from fsclf.tables.roles import Roles
-from fsclf.tables.table import Block, Table
+from fsclf.tables.table import Block, Table, TextBlock
 
 Batch: TypeAlias = Mapping[str, Any]  # some rows, as a list or an array per column
 
@@ -145,7 +145,14 @@ class Excerpt(Writable):
         form.write(file, header, map(form.encode, self._typed()) if form.parquet else self._map(encode_text))
 
     def to_frame(self) -> Any:
-        return as_frame(self._typed())
+        """Of a DataFrame, a part that keeps its index and types."""
+        if isinstance(self.table.first_block(), TextBlock):
+            return as_frame(self._typed())
+        import pandas as pd
+
+        places = self.table.places(self.names)
+        frame = pd.concat(self._map(lambda block, rows: block.frame.iloc[rows, places]))
+        return frame.set_axis(self.names, axis=1).assign(**dict.fromkeys(self.roles.header()))
 
     def _typed(self) -> Iterator[Batch]:
         numeric = [name for name in self.names if name in self.numeric]
@@ -158,7 +165,7 @@ class Excerpt(Writable):
 
         return self._map(convert)
 
-    def _map(self, function: Callable[[Block, np.ndarray], Any]) -> Iterator[Any]:
+    def _map(self, function: Callable[[Any, np.ndarray], Any]) -> Iterator[Any]:
         def on_wanted_rows(block: Block) -> Any:
             if self.lines is None:
                 return function(block, np.arange(len(block.lines)))

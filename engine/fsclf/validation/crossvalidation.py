@@ -159,7 +159,7 @@ def _columns(labelled: Labelled, runs: dict[str, Run], roles_header: list[str]) 
         return np.concatenate([getattr(run, part) for run in runs.values()])
 
     rows = labelled.rows[joined("row")]
-    carried = table.text([name for name in table.names if name in table.roles.carried])
+    carried = table.text(sorted(table.roles.carried, key=table.names.index))
     return {
         **{name: cells.take(rows) for name, cells in carried.items()},
         "recipe": pa.array(list(runs)).take(np.repeat(np.arange(len(runs)), len(rows) // len(runs))),

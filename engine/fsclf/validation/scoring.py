@@ -11,8 +11,8 @@ from fsclf.parallel import in_threads
 
 CONFIDENCE = 0.95
 MOST_REPLICATES, FEWEST_REPLICATES = 1_000, 200
-BOOTSTRAP_CELLS = 2_000_000
-BOOTSTRAP_UNITS = 20_000  # of more rows or groups, a sample is resampled and the spread is rescaled
+BOOTSTRAP_CELLS = 1_000_000
+BOOTSTRAP_UNITS = 5_000  # of more rows or groups, a sample is resampled and the spread is rescaled
 
 
 @dataclass(frozen=True)

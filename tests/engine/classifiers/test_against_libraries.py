@@ -20,8 +20,9 @@ import fsclf
 from fsclf import storage
 from fsclf.classifiers import svm
 from fsclf.classifiers.forest import RandomForest
-from fsclf.forms import trees
+from fsclf.forms import walking
 from fsclf.forms.composite import Pipe
+from fsclf.forms.distance import Neighbours
 from fsclf.metrics import roc_auc
 from fsclf.preparing import scaled
 from made_up import dataset, messy, planted
@@ -74,8 +75,7 @@ def test_the_svm_for_long_tables_ranks_as_well_as_the_exact_one(monkeypatch, ker
 
 @pytest.mark.parametrize("budget", [np.inf, 0], ids=["interpreted", "compiled"])
 def test_a_forest_is_the_mean_of_scikit_learns_trees(case, monkeypatch, budget):
-    monkeypatch.setattr(trees, "WALKS_BEFORE_COMPILING", budget)
-    monkeypatch.setattr(trees, "_walker", trees._Walker())
+    monkeypatch.setattr(walking, "WALKS_BEFORE_COMPILING", budget)
     data = dataset(case.frames[0])
     grown, _ = RandomForest(trees=20).grow(data.X, data.y, seed=0)
     on_thresholds = np.resize(grown[0].tree_.threshold, (len(grown[0].tree_.threshold), 6)).T.repeat(6).reshape(-1, 6)
@@ -83,6 +83,33 @@ def test_a_forest_is_the_mean_of_scikit_learns_trees(case, monkeypatch, budget):
     expected = np.mean([tree.predict(rows) for tree in grown], axis=0).reshape(len(rows), -1)
     probabilities = case.model("rf:trees=20").chain.predict_proba(rows)
     np.testing.assert_allclose(probabilities[:, -expected.shape[1] :], expected, atol=1e-6)
+
+
+def test_compiled_walks_take_gaps_and_categories_as_interpreted_ones_do(monkeypatch):
+    train, new = (messy(300, classes=3, seed=seed) for seed in (0, 1))
+    model, found = fsclf.train("c45:prune=false", train), []
+    assert any("colour" in line for line in model.describe()["tree"])
+    for budget in (np.inf, 0):
+        monkeypatch.setattr(walking, "WALKS_BEFORE_COMPILING", budget)
+        found.append(model.predict_proba(new))
+    np.testing.assert_array_equal(*found)
+
+
+@pytest.mark.parametrize(("rows", "k"), [(10, 5), (33, 1), (64, 20), (500, 7), (500, 200)])
+def test_neighbours_are_scikit_learns_for_any_k(rows, k):
+    train, new = (dataset(planted(size, classes=3, strength=1, seed=size)) for size in (rows, 50))
+    expected = KNeighborsClassifier(k).fit(train.X, train.y).predict_proba(new.X)
+    np.testing.assert_allclose(Neighbours(train.X, train.y, k).predict_proba(new.X), expected)
+
+
+def test_ranks_interpolate_as_numpy_does():
+    rng = np.random.default_rng(0)
+    train, new = (dataset(messy(rows, seed=rows).assign(few=rng.poisson(1, rows))) for rows in (200, 300))
+    (ranks,) = scaled(train, "rank").transforms
+    expected = new.X.copy()
+    for column, knots, places in zip(ranks.columns, ranks.quantiles, ranks.places):
+        expected[:, column] = np.interp(new.X[:, column], knots, places)
+    np.testing.assert_allclose(ranks.transform(new.X), expected, atol=1e-12)
 
 
 def test_a_forest_agrees_with_scikit_learns_own(case):

@@ -15,7 +15,7 @@ from fsclf.tables.numbers import Numbers, blank_out, parse
 from fsclf.tables.roles import Roles
 from fsclf.tables.table import Block, Table
 
-BLOCK_CELLS = 2_000_000
+BLOCK_CELLS = 150_000
 
 
 @dataclass(frozen=True)
@@ -32,10 +32,10 @@ class FrameBlock:
         return text.take(np.arange(len(text)).reshape(len(columns), len(self.frame)).T.ravel())
 
     def numbers(self, columns: np.ndarray, roles: Roles) -> Numbers:
-        typed = np.array([dtype.kind in "iuf" for dtype in self.frame.dtypes], bool)[columns]
+        typed = np.array([dtype.kind in "iuf" for dtype in self.frame.dtypes.tolist()], bool)[columns]
         values = np.empty((len(self.frame), len(columns)))
         words = np.zeros(values.shape, bool)
-        values[:, _all_or(typed)] = self.frame.iloc[:, columns[typed]].to_numpy(float, na_value=np.nan)
+        values[:, _all_or(typed)] = self.frame.take(columns[typed], axis=1).to_numpy(float)
         if not typed.all():
             parsed = parse(self.cells(columns[~typed]), roles.decimal, roles.na)
             values[:, ~typed], words[:, ~typed] = (part.reshape(len(values), (~typed).sum()) for part in parsed)
