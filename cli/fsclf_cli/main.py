@@ -55,6 +55,7 @@ def run(arguments: list[str]) -> None:
 def main() -> None:
     process.share_the_machine()
     process.keep_freed_memory()
+    process.skip_needless_imports()
     for number in (signal.SIGINT, signal.SIGTERM):  # end quietly, but unwind, so that no draft is left behind
         signal.signal(number, lambda number, _: sys.exit(128 + number))
     gc.set_threshold(100_000)  # importing makes many objects and no garbage

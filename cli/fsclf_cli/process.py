@@ -2,10 +2,12 @@
 
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from traceback import walk_stack
 
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+
+# Packages that take longer to load than most runs, and the modules that try them for features that fsclf never uses.
+NEEDLESS = {"pandas": (__name__, "sklearn.utils.fixes", "xgboost.compat"), "sklearn": ("xgboost.compat",)}
 
 
 def share_the_machine() -> None:
@@ -24,30 +26,24 @@ def cap_threads(jobs: int) -> None:
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(jobs)))
 
 
+def skip_needless_imports() -> None:
+    sys.meta_path.insert(0, _Refusal())
+
+
 def start_arrow() -> None:
-    """Import pyarrow such that it never loads pandas just to ask whether an array is a Series."""
+    """Have Arrow look for pandas now, when it is refused, so that it never asks whether an array is a Series."""
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # work on tables is spread over the cores in larger pieces
-    with _hidden("pandas"):
-        import pyarrow
+    import pyarrow
 
-        pyarrow.array([0]).to_numpy()
-
-
-def start_xgboost() -> None:
-    """Import XGBoost without its wrappers for scikit-learn and pandas, which take longer to load than scoring does."""
-    with _hidden("sklearn", "pandas"):
-        import xgboost  # noqa: F401
+    pyarrow.array([0]).to_numpy()
 
 
-@contextmanager
-def _hidden(*packages: str) -> Iterator[None]:
-    class Refusal:
-        def find_spec(self, name: str, path: object, target: object = None) -> None:
-            if name in packages:
+class _Refusal:
+    """Tells a library that a package of `NEEDLESS` is absent. Any other importer still gets it."""
+
+    def find_spec(self, name: str, path: object, target: object = None) -> None:
+        if name in NEEDLESS:
+            callers = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(sys._getframe(1)))
+            importer = next(caller for caller in callers if "importlib" not in caller)
+            if importer in NEEDLESS[name]:
                 raise ModuleNotFoundError(name=name)
-
-    sys.meta_path.insert(0, refusal := Refusal())
-    try:
-        yield
-    finally:
-        sys.meta_path.remove(refusal)

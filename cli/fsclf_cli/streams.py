@@ -34,10 +34,7 @@ def model_and_table(model_path: str, table_path: str) -> tuple[Any, str | IO[byt
     if model_path == table_path == "-":
         raise UsageError("the model and the table cannot both come from standard input; name one as a file")
     origin = table(table_path)
-    loaded = model(model_path)
-    if "xgboost" in getattr(loaded, "origin", {}).get("versions", ()):
-        process.start_xgboost()
-    return loaded, origin
+    return model(model_path), origin
 
 
 def model(path: str) -> Any:

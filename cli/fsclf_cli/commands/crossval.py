@@ -4,7 +4,7 @@ from typing import Any
 from click import argument, option
 
 from fsclf_cli import options as shared
-from fsclf_cli import process, streams, terminal
+from fsclf_cli import streams, terminal
 from fsclf_cli.options import WRITTEN, command, count
 
 
@@ -33,8 +33,6 @@ def run(recipes: str, data: str, output: Path | None, stability: Path | None, **
     Every step, selection included, is fitted inside each fold, so the scores are those that new data will bear out.
     """
     source = streams.table(data)
-    if "xgboost" in recipes:
-        process.start_xgboost()
     from fsclf import crossval
 
     result = crossval(recipes, source, **options)

@@ -6,7 +6,7 @@ from click import argument, option
 
 from fsclf import UsageError
 from fsclf_cli import options as shared
-from fsclf_cli import process, streams
+from fsclf_cli import streams
 from fsclf_cli.options import command
 
 
@@ -33,8 +33,6 @@ def run(recipe: str, data: str, output: Path | None, **options: Any) -> None:
     if output is None and sys.stdout.isatty():
         raise UsageError("a model cannot go to a terminal; pass -o model.joblib, or pipe it to `fsclf predict -`")
     source = streams.table(data)
-    if "xgboost" in recipe:
-        process.start_xgboost()
     from fsclf import train
 
     with streams.destination(output) as file:  # opened first, so that a bad path costs no training

@@ -15,7 +15,7 @@ from fsclf.tables.numbers import Numbers, blank_out, parse
 from fsclf.tables.roles import Roles
 from fsclf.tables.table import Block, Table
 
-BLOCK_CELLS = 150_000
+BLOCK_CELLS = 500_000
 
 
 @dataclass(frozen=True)
