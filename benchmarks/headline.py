@@ -68,7 +68,8 @@ def crossval() -> Iterator[Row]:
 
 def xgboost() -> Iterator[Row]:
     save(generated(50_000, 10), "train.csv")
-    timed(f"{FSCLF} train xgboost:trees=100:bins=256 train.csv -o ours && {PEER} train xgboost:trees=100 train.csv theirs")
+    timed(f"{FSCLF} train xgboost:trees=100:bins=256 train.csv -o ours")
+    timed(f"{PEER} train xgboost:trees=100 train.csv theirs")
     for rows, runs in ((20, 7), (150_000, 3), (1_500_000, 3)):
         save(generated(rows, 10, seed=1), "new.csv")
         ours, theirs = f"{FSCLF} predict ours new.csv -o scores.csv", f"{PEER} predict theirs new.csv"

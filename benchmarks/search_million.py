@@ -15,7 +15,7 @@ import numpy as np
 import fsclf
 from fsclf.retrieval import captions
 from fsclf.retrieval.encoding import unit
-from fsclf.retrieval.nearest import nearest
+from fsclf.retrieval.neighbours import nearest
 from fsclf.retrieval.pretrained import Pretrained
 from fsclf.retrieval.recipes import SIGLIP
 from fsclf.retrieval.store import index_path, opened

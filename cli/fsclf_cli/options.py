@@ -15,7 +15,7 @@ from fsclf.parallel import workers
 from fsclf_cli import process, terminal
 
 FILE: Any = {"type": click.Path(path_type=Path, readable=False), "metavar": "FILE"}
-WRITTEN: Any = {"type": click.Path(path_type=Path, readable=False), "metavar": "FILE"}
+WRITTEN: Any = FILE | {"type": click.Path(path_type=Path, readable=False)}  # a type of its own marks the outputs
 INPUT = click.Path(allow_dash=True, readable=False)
 
 

@@ -1,18 +1,17 @@
 """`evaluate --truth`: one table and one plot for any number of search runs."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import fsclf
 from fsclf.tables.writing import Sheet
 from fsclf.validation.requirements import check
 from fsclf_cli import streams, terminal
 
 
 def show(
-    files: list[str], truth: Path, format: str, plot: Path | None, output: Path | None, require: list[str]
+    results: list[dict[str, Any]], format: str, plot: Path | None, output: Path | None, require: Sequence[str]
 ) -> None:
-    results = [result for file in files for result in fsclf.evaluate_search(streams.table(file), truth)]
     if plot:
         from fsclf.retrieval.curves import save_curves
 

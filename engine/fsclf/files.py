@@ -1,11 +1,14 @@
-"""Files that are written whole or not at all."""
+"""Files that are written whole or not at all, and what to say of text that cannot be decoded."""
 
+import codecs
 import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, TypeAlias
+
+from fsclf.errors import DataError, UsageError
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -34,3 +37,21 @@ def replacing(path: PathLike) -> Iterator[IO[bytes]]:
     finally:
         if draft.exists():
             draft.unlink()
+
+
+def codec(encoding: str) -> str:
+    """The user's encoding, where UTF-8 may have a byte-order mark."""
+    try:
+        "".encode(encoding)
+    except LookupError:
+        raise UsageError(f"unknown --encoding {encoding!r}; common ones are cp1252, utf-16 and gb18030") from None
+    return "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
+
+
+@contextmanager
+def decoding(name: str, encoding: str) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeError:
+        expected = encoding.removesuffix("-sig").upper()
+        raise DataError(f"{name} is not {expected} text; name its encoding, as in --encoding cp1252") from None

@@ -15,7 +15,7 @@ def confusion(actual: np.ndarray, predicted: np.ndarray, classes: int, weights: 
     return np.array([np.bincount(cells, row, classes**2) for row in weights]).reshape(-1, classes, classes)
 
 
-def per_class(counts: np.ndarray) -> dict[str, np.ndarray]:
+def against_the_rest(counts: np.ndarray) -> dict[str, np.ndarray]:
     """Each class against the rest, as replicates by classes; NaN where undefined."""
     hits, actual, called = np.einsum("bii->bi", counts), counts.sum(axis=2), counts.sum(axis=1)
     others = actual.sum(axis=1, keepdims=True) - actual
@@ -29,7 +29,7 @@ def per_class(counts: np.ndarray) -> dict[str, np.ndarray]:
 
 def from_confusion(counts: np.ndarray) -> dict[str, np.ndarray]:
     """Figures of one class are the positive one's, or with more than two classes the mean over them."""
-    each = per_class(counts)
+    each = against_the_rest(counts)
     hits, actual, called = np.einsum("bii->b", counts), counts.sum(axis=2), counts.sum(axis=1)
     total, binary = actual.sum(axis=1), counts.shape[1] == 2
     if not binary:  # a class that occurs and is never predicted counts against the mean

@@ -71,7 +71,7 @@ def refuse_selection_bias(table: Table, command: str, instead: str) -> None:
 def _trust(table: Table) -> float:
     said = table.roles.trust or "1"
     if not (is_plain(said) and 0 < float(said) <= 1):
-        raise DataError(f"{table.name}: the name of its _fsclf column is damaged; remove that column")
+        raise table.damaged_roles()
     return float(said)
 
 

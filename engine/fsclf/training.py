@@ -4,28 +4,22 @@ import sys
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from fsclf.costs import Decision
-from fsclf.errors import DataError, UsageError
+from fsclf.errors import UsageError
 from fsclf.fitting import Fitter
 from fsclf.forms.composite import Chain
 from fsclf.model import Model
 from fsclf.options import set_up
-from fsclf.parallel import in_threads
 from fsclf.predicting import refuse_clashes
 from fsclf.profile import Profile
-from fsclf.progress import log, track
+from fsclf.recall import cost_for_recall
 from fsclf.recipe import Recipe, parse
 from fsclf.selecting import summarise
-from fsclf.settings import Context
-from fsclf.splits import Fold, inner_folds
 from fsclf.tables import Source
 from fsclf.tables.loading import Labelled
 from fsclf.version import __version__
 
 SCORED_ROWS = 5_000
-RECALL_FOLDS = 5
 FEW_ROWS, ROWS_PER_FEATURE = 500, 20
 
 
@@ -47,7 +41,7 @@ def _train_classifier(recipe: Recipe, source: Source, *, min_recall: float | Non
     refuse_clashes(roles.carried, data.classes, labelled.table.name)
     rule = recipe.steps[-1].cost or context.cost
     if min_recall is not None:
-        rule = repr(_cost_for_recall(min_recall, recipe, labelled, context))
+        rule = repr(cost_for_recall(min_recall, recipe, labelled, context))
 
     fitter = Fitter(data, context)
     kept, chain = fitter.fit(recipe.steps)
@@ -85,35 +79,3 @@ def _scores_as_on_new_rows(recipe: Recipe, labelled: Labelled, chain: Chain) -> 
         return rows >= FEW_ROWS
     steered = chain.held_out is None or any(step.sees_labels for step in recipe.steps[:-1])
     return not steered or rows >= ROWS_PER_FEATURE * features
-
-
-def _cost_for_recall(recall: float, recipe: Recipe, labelled: Labelled, context: Context) -> float:
-    """The cost ratio at which new positives are expected to be caught at least this often."""
-    data = labelled.data
-    if len(data.classes) > 2:
-        raise UsageError("--min-recall needs two classes")
-    labelled.require_positive("--min-recall")
-    if labelled.table.roles.selected:
-        raise DataError(
-            f"{labelled.table.name} was selected on all its rows, so its recall would be flattered; "
-            f"run `fsclf train {labelled.table.roles.selected}+{recipe.text} --min-recall {recall:g}` on the full table"
-        )
-
-    def score_positives(fold: Fold) -> np.ndarray:
-        chain = Fitter(data.rows(fold.train), context).fit_in_fold(recipe.steps)
-        return chain.predict_proba(data.X[fold.test[data.y[fold.test] == 1]])
-
-    folds = inner_folds(data, RECALL_FOLDS, context.seed)
-    learned = np.vstack(list(track(in_threads(score_positives, folds, data.X.size), "recall: folds", len(folds))))
-    scores = np.sort(Decision.of("equal", data, context.base_rate).probabilities(learned)[:, 1])
-    may_miss = int((1 - recall) * (len(scores) + 1) + 1e-9)
-    if not may_miss:
-        raise DataError(
-            f"{len(scores)} held-out positive rows are too few to promise a recall of {recall:g}; ask for less"
-        )
-    if not (threshold := float(scores[may_miss - 1]) * (1 - 1e-6)):
-        raise DataError(
-            f"{recipe.text} gives too many positives a probability of 0 to reach that recall; try svm or xgboost"
-        )
-    log.info(f"a recall of {recall:g} needs a cost ratio of {(1 - threshold) / threshold:.3g}")
-    return (1 - threshold) / threshold

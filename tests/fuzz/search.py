@@ -27,7 +27,7 @@ from pathlib import Path
 import numpy as np
 
 import fsclf
-from fsclf.retrieval import captions, describing, embeddings, nearest, store
+from fsclf.retrieval import captions, describing, embeddings, neighbours, store
 
 HANG_SECONDS = 30
 TOKENS = [
@@ -81,7 +81,7 @@ def use_index():
     describing.describe("input")
     with store.opened(Path("input")) as opened, opened.transaction():
         opened.required_space()
-        nearest.nearest(opened, "image", np.ones(min(opened.dimensions, 99), np.float32), 3)
+        neighbours.nearest(opened, "image", np.ones(min(opened.dimensions, 99), np.float32), 3)
     fsclf.export("exported.npz", "input")
     fsclf.index("more.npz", "input", prune=True)
 
@@ -144,7 +144,7 @@ def main(seconds="600", seed="0", *targets):
     print(folder, flush=True)
     logging.disable()
     warnings.simplefilter("error", RuntimeWarning)
-    nearest.BLOCK = 8
+    neighbours.BLOCK = 8
     names, kinds = [f"{at}.jpg" for at in range(12)], ["image"] * 10 + ["caption"] * 2
     vectors = np.random.default_rng(0).normal(size=(12, 8))
     np.savez("sound.npz", vectors=vectors, items=names, kinds=kinds, pairs=names, labels=names, encoder="elsewhere")

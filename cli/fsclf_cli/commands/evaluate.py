@@ -4,6 +4,7 @@ from typing import Any
 
 from click import argument, option
 
+import fsclf
 from fsclf import UsageError
 from fsclf_cli import options as shared
 from fsclf_cli import streams
@@ -44,14 +45,14 @@ def run(
     if truth:
         from fsclf_cli import retrieval_scores
 
-        if html or options:
-            raise UsageError("with --truth, evaluate takes --format, --plot, --require and -o only")
-        return retrieval_scores.show(list(predictions) or ["-"], truth, format, plot, output, list(require))
-    from fsclf import evaluate
+        if html or options.keys() & {"metric", "by", "positive", "group_by", "seed"}:
+            raise UsageError("--truth does not go with --html, --metric, --by, --positive, --group-by or --seed")
+        results = [result for source in sources for result in fsclf.evaluate_search(source, truth, **options)]
+        return retrieval_scores.show(results, format, plot, output, require)
     from fsclf.validation import curves
     from fsclf_cli import scores
 
-    evaluation = evaluate(*sources, **options)
+    evaluation = fsclf.evaluate(*sources, **options)
     if plot:
         from fsclf.validation.plots import save_curves
 

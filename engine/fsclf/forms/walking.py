@@ -20,7 +20,7 @@ def worth_compiling(walks: int) -> bool:
 
 def interpreted(loop: Callable[..., np.ndarray]) -> Callable[..., np.ndarray]:
     """Python takes single values out of a memory view several times faster than out of an array."""
-    return lambda *arrays: loop(*map(memoryview, arrays))
+    return lambda *arrays: loop(*(array.data for array in arrays))
 
 
 @cache

@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from fsclf.errors import DataError, UsageError, nearest
-from fsclf.files import PathLike
-from fsclf.retrieval import photos
+from fsclf.errors import DataError, nearest
+from fsclf.files import PathLike, codec, decoding
+from fsclf.retrieval.paths import canonical
 
 FLICKR_LINE = re.compile(r"([^\t]+)#\d+\t(.*)")
 SPLIT_SPELLINGS = {"training": "train", "valid": "val", "validation": "val", "dev": "val", "testing": "test"}
@@ -61,7 +61,7 @@ class Captions:
         names = [row.image for row in self.first_of_each_image()]
         folders = [Path(images)] if images else [self.folder, self.folder / "images"]
         folder = max(folders, key=lambda folder: sum(os.path.isfile(folder / name) for name in names))
-        paths = {name: photos.canonical(folder / name) for name in names}
+        paths = {name: canonical(folder / name) for name in names}
         return replace(self, rows=[row._replace(image=paths.get(row.image, "")) for row in self.rows])
 
     def require_images(self) -> "Captions":
@@ -134,12 +134,8 @@ def _table(source: PathLike | IO[bytes], paired: bool, reading: dict[str, Any]) 
 
 
 def _text(path: str, encoding: str | None) -> str:
-    try:
-        return Path(path).read_text(encoding or "utf-8").removeprefix("\ufeff")
-    except UnicodeError:
-        raise DataError(f"{path} is not {encoding or 'UTF-8'} text; name its encoding with --encoding") from None
-    except LookupError:
-        raise UsageError(f"--encoding does not know {encoding!r}") from None
+    with decoding(path, encoding := codec(encoding or "utf-8")):
+        return Path(path).read_text(encoding)
 
 
 def _coco(text: str, name: str) -> Iterable[tuple[str, ...]]:

@@ -14,7 +14,8 @@ from fsclf.errors import DataError, UsageError
 from fsclf.files import PathLike, replacing
 from fsclf.retrieval import photos
 from fsclf.retrieval.encoding import CAPTION, IMAGE, unit
-from fsclf.retrieval.store import Item, from_here, index_path, opened
+from fsclf.retrieval.paths import canonical, from_here
+from fsclf.retrieval.store import Item, index_path, opened
 
 MAX_BYTES = 16 << 30
 MAX_DIMENSIONS = 16_384
@@ -88,8 +89,8 @@ def read(path: PathLike) -> Embeddings:
             raise DataError(f"{path}: kinds may be {IMAGE} or {CAPTION}, not {kind[:60]!r}")
         key = (
             kind,
-            photos.canonical(name) if kind == IMAGE and _is_path(name) else name,
-            pair and photos.canonical(pair),
+            canonical(name) if kind == IMAGE and _is_path(name) else name,
+            pair and canonical(pair),
         )
         if seen[key] and kind == IMAGE:
             raise DataError(f"{path}: two images are called {name[:60]!r}; give each its own name")

@@ -1,7 +1,7 @@
 """Scoring the results of `search --queries` against the captions table that they came from."""
 
 import os
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -17,7 +17,7 @@ from fsclf.retrieval.metrics import DEPTH, IMAGE_TO_TEXT, TEXT_TO_IMAGE, Truth
 NUMBERS = ("rank", "query_id", "item_id", "gallery")
 
 
-def evaluate_search(results: PathLike | IO[bytes], truth: PathLike, **reading: Any) -> list[dict[str, Any]]:
+def evaluate_search(results: tables.Source, truth: PathLike, **reading: Any) -> list[dict[str, Any]]:
     """A result for each direction: `map`, `recall_at_1`, `recall_at_5`, `recall_at_10` and the `curve`."""
     table, known = tables.read(results), captions.read(truth, **reading)
     names = {name: table.require(name, "scoring `search --queries`") for name in (*NUMBERS, "direction", "query")}

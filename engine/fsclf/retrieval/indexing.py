@@ -13,11 +13,13 @@ import numpy as np
 from fsclf.errors import DataError, listing, require_extra
 from fsclf.files import PathLike
 from fsclf.progress import log, track
-from fsclf.retrieval import nearest
+from fsclf.retrieval import neighbours
 from fsclf.retrieval.encoding import CAPTION, IMAGE, encode_photos, encode_texts, unit
+from fsclf.retrieval.paths import from_here
+from fsclf.retrieval.pruning import departed
 from fsclf.retrieval.sources import Sources, gather
 from fsclf.retrieval.space import Space
-from fsclf.retrieval.store import Item, Store, from_here, index_path, opened
+from fsclf.retrieval.store import Item, Store, index_path, opened
 
 if TYPE_CHECKING:
     from fsclf.retrieval.matcher import Matcher
@@ -201,48 +203,10 @@ class _Update:
         spoilt = [
             self.old[item.key] for item, _ in self.unreadable if item.key in self.old and os.access(item.name, os.R_OK)
         ]
-        gone = spoilt + self._gone(found, prune)
+        gone = spoilt + departed(self.old.values(), found, self.reused, prune)
         with self.store.transaction(writing=True):
             self.store.remove(gone)
-            nearest.repack(self.store, self.store.remove_unused_vectors())
+            neighbours.repack(self.store, self.store.remove_unused_vectors())
             self.changes.images, self.changes.captions = self.store.count(IMAGE), self.store.count(CAPTION)
         self.changes.removed = len(gone)
-        nearest.pack(self.store)
-
-    def _gone(self, found: Sources, prune: bool) -> list[Item]:
-        """Items that have left their table or folder. A missing or empty source proves nothing: it may be unmounted."""
-        folders = tuple(os.path.join(folder, "") for folder in found.folders)
-        mounted = {source: _has_content(source) for source in {item.source for item in self.old.values()}}
-        gone: list[Item] = []
-        doubtful: list[Item] = []
-        for key, item in self.old.items():
-            if key in found.wanted:
-                continue
-            certain, listed = prune or item.digest in self.reused, item.name.startswith(folders)
-            if item.source in found.tables:
-                if key not in found.tables[item.source]:
-                    gone.append(item)
-            elif item.kind == CAPTION:
-                if prune and item.pair and _is_missing(item.pair):
-                    gone.append(item)
-            elif item.is_file and (certain or listed) and _is_missing(item.name):
-                (gone if certain or mounted[item.source] else doubtful).append(item)
-        if doubtful:
-            places = listing(sorted({from_here(item.source or os.path.dirname(item.name)) for item in doubtful}))
-            log.warning(f"kept {len(doubtful):,} photos of {places}, which is missing or empty; --prune forgets them")
-        return gone
-
-
-def _has_content(source: str) -> bool:
-    try:
-        return os.path.isfile(source) or bool(os.listdir(source))
-    except OSError:
-        return False
-
-
-def _is_missing(path: str) -> bool:
-    try:
-        os.stat(path)
-    except OSError as error:
-        return isinstance(error, FileNotFoundError | NotADirectoryError)  # not if it is merely out of reach
-    return False
+        neighbours.pack(self.store)

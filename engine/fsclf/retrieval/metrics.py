@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from fsclf.retrieval.captions import Caption
-from fsclf.retrieval.nearest import best
+from fsclf.retrieval.neighbours import best
 
 TEXT_TO_IMAGE, IMAGE_TO_TEXT = "text_to_image", "image_to_text"
 DEPTH = 50  # the R of MAP@R

@@ -41,12 +41,6 @@ class Photo:
         return f"{self.status.st_size} {self.status.st_mtime_ns} {self.status.st_ctime_ns}"
 
 
-def canonical(path: str | os.PathLike[str]) -> str:
-    """The one spelling of a file's path. A link to a file keeps its own name, which is the one that people know."""
-    folder, name = os.path.split(path)
-    return os.path.join(os.path.realpath(folder), name)
-
-
 def is_photo_name(name: str) -> bool:
     return name.lower().endswith(SUFFIXES) and not name.startswith(".")
 

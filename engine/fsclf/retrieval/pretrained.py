@@ -15,7 +15,7 @@ import numpy as np
 from fsclf.errors import DataError, UsageError, require_extra
 from fsclf.retrieval import photos
 
-PREPARATION = 1  # raise it when `preparing` writes something else, so that caches are filled again
+PREPARATION = 1  # raise it when `checkpoints` writes something else, so that caches are filled again
 FAST_SIDE = 0.79  # 176 of 224 pixels; much below that, SigLIP collapses
 GPU_BATCH = 64
 ONE_QUERY = "one query"  # as a device: the CPU, set up for a quick start. Waking a GPU takes longer than a query.
@@ -92,7 +92,7 @@ class Pretrained:
         folder = cache_folder() / "encoders" / key
         if not folder.exists():
             require_extra("search", "onnx", "huggingface_hub", "safetensors", "filelock")
-            from fsclf.retrieval.preparing import prepare
+            from fsclf.retrieval.checkpoints import prepare
 
             prepare(self.name, folder)
         return folder

@@ -7,13 +7,15 @@ from typing import IO, Any
 import numpy as np
 
 from fsclf.errors import DataError
-from fsclf.files import PathLike, replacing
+from fsclf.files import PathLike
 from fsclf.progress import log
 from fsclf.retrieval import captions, photos, results
 from fsclf.retrieval.encoding import CAPTION, IMAGE
 from fsclf.retrieval.metrics import DEPTH, IMAGE_TO_TEXT, TEXT_TO_IMAGE, rank
+from fsclf.retrieval.paths import from_here
 from fsclf.retrieval.searching import Queries
-from fsclf.retrieval.store import Item, from_here, index_path, opened
+from fsclf.retrieval.store import Item, index_path, opened
+from fsclf.tables.writing import Writable, as_frame
 
 COLUMNS = ("rank", "score", "item", "direction", "query_id", "item_id", "query", "gallery")
 
@@ -36,15 +38,17 @@ class Ranking:
                 yield place, score, item, self.direction, query_id, item_id, query, len(self.gallery)
 
 
-class Rankings(list[Ranking]):
+class Rankings(list[Ranking], Writable):
     """The directions that were searched."""
 
     def write(self, file: IO[bytes], name: PathLike | None = None) -> None:
-        results.write(file, COLUMNS, (row for ranking in self for row in ranking.rows()), name)
+        results.write(file, COLUMNS, self._rows(), name)
 
-    def save(self, path: PathLike) -> None:
-        with replacing(path) as file:
-            self.write(file, path)
+    def to_frame(self) -> Any:
+        return as_frame([results.as_columns(COLUMNS, self._rows())])
+
+    def _rows(self) -> Iterator[tuple[Any, ...]]:
+        return (row for ranking in self for row in ranking.rows())
 
 
 def search_table(

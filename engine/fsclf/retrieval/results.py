@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from fsclf.files import PathLike
+from fsclf.formulas import as_text
 
 
 def write(file: IO[bytes], header: Sequence[str], rows: Iterable[Sequence[Any]], name: PathLike | None = None) -> None:
@@ -14,8 +15,7 @@ def write(file: IO[bytes], header: Sequence[str], rows: Iterable[Sequence[Any]],
     if Path(name or "").suffix.lower() not in ("", ".csv"):
         from fsclf.tables.writing import write_columns
 
-        columns = ([_valid(cell) for cell in column] for column in zip(*rows))
-        write_columns(file, dict(zip(header, columns)), name, report=True)
+        write_columns(file, as_columns(header, rows), name, report=True)
         return
     # Not through `tables`: importing it takes longer than a query, and it cannot hold a file name that is not UTF-8.
     text = io.TextIOWrapper(file, "utf-8", "surrogateescape", newline="")
@@ -25,9 +25,13 @@ def write(file: IO[bytes], header: Sequence[str], rows: Iterable[Sequence[Any]],
     text.detach()
 
 
+def as_columns(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> dict[str, list[Any]]:
+    return {name: list(map(_valid, column)) for name, column in zip(header, zip(*rows))}
+
+
 def _cell(value: Any) -> Any:
     if isinstance(value, str):
-        return f"'{value}" if value.startswith(("=", "+", "-", "@")) else value
+        return as_text(value)
     return f"{value:.6f}" if isinstance(value, float) else value
 
 

@@ -10,8 +10,7 @@ import numpy as np
 
 from fsclf.errors import DataError, UsageError, nearest, require_extra
 from fsclf.files import PathLike
-from fsclf.retrieval import nearest as neighbours
-from fsclf.retrieval import photos
+from fsclf.retrieval import neighbours, photos
 from fsclf.retrieval.encoding import (
     CAPTION,
     IMAGE,
@@ -23,9 +22,10 @@ from fsclf.retrieval.encoding import (
     text_digest,
     unit,
 )
+from fsclf.retrieval.paths import from_here
 from fsclf.retrieval.pretrained import ONE_QUERY
 from fsclf.retrieval.space import Space
-from fsclf.retrieval.store import Store, from_here, index_path, opened
+from fsclf.retrieval.store import Store, index_path, opened
 
 Terms: TypeAlias = PathLike | Iterable[PathLike]
 

@@ -9,6 +9,7 @@ from fsclf.errors import DataError, UsageError, listing
 from fsclf.files import PathLike
 from fsclf.retrieval import captions, embeddings, photos
 from fsclf.retrieval.encoding import CAPTION, IMAGE, text_digest
+from fsclf.retrieval.paths import canonical
 from fsclf.retrieval.store import Item
 
 
@@ -42,7 +43,7 @@ def gather(paths: Iterable[PathLike], images: PathLike | None, split: str | None
         if os.path.isdir(path):
             folders.append(path)
         elif path.lower().endswith(photos.SUFFIXES):
-            full = photos.canonical(path)
+            full = canonical(path)
             sources.add_photo(photos.Photo(full, os.path.dirname(full), os.stat(full)))
         elif path.lower().endswith(".npz"):
             sources.files.append(embeddings.read(path))

@@ -17,6 +17,7 @@ import numpy as np
 from fsclf.errors import DataError, FsclfError
 from fsclf.files import PathLike
 from fsclf.retrieval.encoding import IMAGE
+from fsclf.retrieval.paths import from_here, relative
 from fsclf.retrieval.space import Space
 
 FORMAT = 1
@@ -71,17 +72,6 @@ def is_index(path: PathLike) -> bool:
         return file.read(72)[68:] == SIGNATURE
 
 
-def from_here(path: str) -> str:
-    """The shorter way to name a file from the working folder, never such that it looks like an option or a formula."""
-    short = min(_relative(path, os.getcwd()), path, key=len)
-    return f".{os.sep}{short}" if short.startswith(tuple("-+=@\t\r")) else short
-
-
-def _relative(path: str, start: str) -> str:
-    """The path from `start`, unless the two share nothing but the root, as a mounted drive and a home folder do."""
-    return os.path.relpath(path, start) if Path(path).parts[:2] == Path(start).parts[:2] else path
-
-
 @contextmanager
 def opened(path: Path, *, create: bool = False) -> Iterator["Store"]:
     if not create and not (path.exists() and path.stat().st_size):
@@ -97,7 +87,7 @@ class Store:
         self.path, self.home = path, str(path.resolve().parent)
         self.dimensions = 0
         self._database: sqlite3.Connection | None = None
-        self._folder_from_home = cache(lambda folder: _relative(folder, self.home))
+        self._folder_from_home = cache(lambda folder: relative(folder, self.home))
 
     def close(self) -> None:
         if self._database:

@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from fsclf.errors import UsageError, require_extra
 from fsclf.files import PathLike
 from fsclf.progress import log
-from fsclf.recipe import Recipe, parse
+from fsclf.recipe import Recipe
 from fsclf.retrieval import captions
 from fsclf.retrieval.encoding import CAPTION, IMAGE, unit
 from fsclf.retrieval.features import frozen_features
@@ -28,7 +28,7 @@ MAPS_FOR_2DPCA = 2_000
 
 
 def train_matcher(
-    recipe: Recipe | str,
+    recipe: Recipe,
     source: PathLike | IO[bytes],
     images: PathLike | None = None,
     seed: int = 0,
@@ -36,7 +36,6 @@ def train_matcher(
     **reading: Any,
 ) -> Matcher:
     """Learn from split `train` and stop early on `val`; without them, hold out a tenth of the images."""
-    recipe = parse(recipe) if isinstance(recipe, str) else recipe
     if recipe.names not in RECIPES:
         choices = ", ".join("+".join(names) for names in RECIPES)
         raise UsageError(f"{recipe.text} is not one of {choices}; `fsclf index` uses SigLIP with no training")

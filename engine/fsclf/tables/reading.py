@@ -1,20 +1,18 @@
 """The one reader. It tells formats apart by content, so a pipe serves as well as a file."""
 
-import codecs
 import io
 import os
 import re
 import shutil
 import weakref
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import fields, replace
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
 from fsclf.errors import DataError, UsageError, nearest
-from fsclf.files import PathLike
+from fsclf.files import PathLike, codec, decoding
 from fsclf.tables import limits
 from fsclf.tables.formats import delimited
 from fsclf.tables.roles import Roles
@@ -46,7 +44,7 @@ def read(
         raise UsageError(f"unknown option {option!r}; {nearest(option, known)}")
     if roles.get("decimal") not in (None, ".", ","):
         raise UsageError(f"--decimal takes . or , not {roles['decimal']!r}")
-    encoding = _codec(encoding)
+    encoding = codec(encoding)
 
     if hasattr(source, "to_frame"):  # the result of another command
         source = source.to_frame()
@@ -94,7 +92,7 @@ def _read_file(source: Any, encoding: str, delimiter: str | None, no_header: boo
         raise DataError(f"{name} is an old or encrypted Excel workbook; save it as xlsx or CSV")
 
     stream = io.TextIOWrapper(file, encoding)
-    with _decoding(name, encoding):
+    with decoding(name, encoding):
         opening = stream.read(1 << 16)
         stream.seek(0)
         if special := _special_reader(opening):
@@ -103,7 +101,7 @@ def _read_file(source: Any, encoding: str, delimiter: str | None, no_header: boo
         table = delimited.read(stream, name, delimiter, no_header)
 
     def parts() -> Iterator[Callable[[], Block]]:
-        with _decoding(name, encoding):
+        with decoding(name, encoding):
             yield from table.parts()
 
     return _closing(replace(table, parts=parts), stream)
@@ -158,23 +156,6 @@ def _unpacked(file: IO[bytes], name: str) -> IO[bytes]:
 def _closing(table: Table, file: IO[Any]) -> Table:
     weakref.finalize(table.parts, file.close)
     return table
-
-
-def _codec(encoding: str) -> str:
-    try:
-        "".encode(encoding)
-    except LookupError:
-        raise UsageError(f"unknown --encoding {encoding!r}; common ones are cp1252, utf-16 and gb18030") from None
-    return "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
-
-
-@contextmanager
-def _decoding(name: str, encoding: str) -> Iterator[None]:
-    try:
-        yield
-    except UnicodeError:
-        expected = encoding.removesuffix("-sig").upper()
-        raise DataError(f"{name} is not {expected} text; name its encoding, as in --encoding cp1252") from None
 
 
 def _with_labels(table: Table, path: Path, encoding: str) -> Table:

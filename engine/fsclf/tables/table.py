@@ -106,6 +106,9 @@ class Table:
     def where(self, line: int, column: str) -> str:
         return f"{self.name}, {self.row_word} {line}, column {column!r}"
 
+    def damaged_roles(self) -> DataError:
+        return DataError(f"{self.name}: the name of its {MARK} column is damaged; remove that column")
+
     def with_roles(self, **roles: object) -> "Table":
         return replace(self, roles=self.roles.overridden(**roles))
 

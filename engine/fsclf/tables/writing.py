@@ -12,12 +12,11 @@ import pyarrow.compute as pc
 
 from fsclf.errors import UsageError
 from fsclf.files import PathLike, replacing
+from fsclf.formulas import FORMULA
 from fsclf.tables.roles import Roles
 from fsclf.tables.table import Block, Table, TextBlock
 
 Batch: TypeAlias = Mapping[str, Any]  # some rows, as a list or an array per column
-
-_FORMULA = r"^([=@\t\r]|[-+].*[^-+.\deE])"
 
 
 @dataclass(frozen=True)
@@ -83,7 +82,7 @@ def write_columns(file: IO[bytes], columns: Batch, suffix: PathLike | None = "",
 
 def as_inert_text(values: Any) -> pa.Array:
     column = _array(values)
-    return pc.replace_substring_regex(column, f"(?s){_FORMULA}", r"'\0") if pa.types.is_string(column.type) else column
+    return pc.replace_substring_regex(column, FORMULA, r"'\0") if pa.types.is_string(column.type) else column
 
 
 def as_frame(batches: Iterable[Batch]) -> Any:

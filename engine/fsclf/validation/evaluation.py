@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from fsclf import metrics
-from fsclf.errors import DataError, UsageError, nearest
+from fsclf.errors import UsageError, nearest
 from fsclf.tables import Source, Table, read
 from fsclf.tables.writing import Sheet
 from fsclf.validation import requirements
@@ -71,7 +71,7 @@ def evaluate(
 
 def _result(entry: Entry, seed: int) -> dict[str, Any]:
     run, counts = entry.run, entry.run.confusion
-    scores, each = point_scores(run), metrics.per_class(counts[None])
+    scores, each = point_scores(run), metrics.against_the_rest(counts[None])
     found = intervals(run, scores, seed)
     binary = len(run.classes) == 2
     return {
@@ -124,7 +124,7 @@ def _permutation_tests(table: Table) -> list[dict[str, Any]]:
             metric, score, count, p, recipe = said.split(" ", 4)
             figures = {"statistic": float(score), "permutations": int(count), "p": float(p)}
         except ValueError:
-            raise DataError(f"{table.name}: the name of its _fsclf column is damaged; remove that column") from None
+            raise table.damaged_roles() from None
         tests.append({"test": "permutation", "dataset": table.name, "metric": metric, "recipes": [recipe], **figures})
     return tests
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import fsclf
-from fsclf.retrieval import nearest
+from fsclf.retrieval import neighbours
 
 KEPT = Path(__file__).parents[2] / "fixtures" / "search"
 EXPECTED = json.loads((KEPT / "expected.json").read_text())
@@ -28,7 +28,7 @@ def assert_as_before(hits, name):
 def test_an_index(monkeypatch):
     hits = fsclf.search("red", top=0, index="format-1.index")
     assert_as_before(hits, "index")
-    monkeypatch.setattr(nearest, "SHORTLIST", 0)  # so that the packed codes decide
+    monkeypatch.setattr(neighbours, "SHORTLIST", 0)  # so that the packed codes decide
     assert [hit.item for hit in fsclf.search("red", top=3, index="format-1.index")] == [hit.item for hit in hits[:3]]
     assert fsclf.index("photos", "format-1.index").encoded == 0
 

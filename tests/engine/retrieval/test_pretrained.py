@@ -8,7 +8,7 @@ import pytest
 import fsclf
 from engine.retrieval import tiny
 from fsclf import DataError, UsageError
-from fsclf.retrieval import preparing
+from fsclf.retrieval import checkpoints
 from fsclf.retrieval.encoding import unit
 from fsclf.retrieval.pretrained import Pretrained
 
@@ -29,7 +29,7 @@ def test_int8_graphs_agree_with_transformers(siglip, fast):
 
 
 def test_where_int8_disagrees_float32_is_used_and_is_exact(siglip, monkeypatch, said):
-    monkeypatch.setattr(preparing, "INT8_AGREEMENT", 1.1)
+    monkeypatch.setattr(checkpoints, "INT8_AGREEMENT", 1.1)
     copy = str(shutil.copytree(siglip, Path("copy").absolute()))
     ours, theirs = (answers(Pretrained(copy, fast=True, device=device)) for device in ("cpu", IN_TORCH))
     np.testing.assert_allclose(ours, theirs, atol=1e-4)

@@ -6,7 +6,7 @@ import pytest
 import fsclf
 from engine.retrieval import tiny
 from fsclf import DataError, UsageError
-from fsclf.retrieval import nearest
+from fsclf.retrieval import neighbours
 from fsclf.retrieval.encoding import unit
 from fsclf.retrieval.pretrained import Pretrained
 from fsclf.retrieval.store import opened
@@ -48,7 +48,7 @@ def test_queries_that_cannot_be_answered(siglip):
 
 @pytest.mark.parametrize("dimensions", [32, 33])
 def test_a_packed_index_answers_as_an_exact_scan_does(dimensions, monkeypatch):
-    monkeypatch.setattr(nearest, "BLOCK", 1_000)
+    monkeypatch.setattr(neighbours, "BLOCK", 1_000)
     random = np.random.default_rng(0)
     vectors, queries = (unit(random.normal(size=(n, dimensions)).astype(np.float32)) for n in (3_300, 10))
 
@@ -59,7 +59,7 @@ def test_a_packed_index_answers_as_an_exact_scan_does(dimensions, monkeypatch):
             store.space()
             assert store.sql("SELECT count(*) FROM blocks").fetchone() == (3,)
             for query in queries:
-                found = [int(item.name) for item, _ in nearest.nearest(store, "image", query, 10)]
+                found = [int(item.name) for item, _ in neighbours.nearest(store, "image", query, 10)]
                 assert found == np.argsort(-vectors @ query)[:10].tolist()
 
     check()

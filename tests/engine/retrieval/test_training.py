@@ -27,8 +27,7 @@ def recipes(siglip, resnet):
 
 def scores_on(table, split, model):
     fsclf.index(table, split=split, model=model, rebuild=True)
-    fsclf.search_table(table, split=split).save("results.csv")
-    return fsclf.evaluate_search("results.csv", table)
+    return fsclf.evaluate_search(fsclf.search_table(table, split=split), table)
 
 
 def edited(captioned, change):
