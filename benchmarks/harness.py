@@ -1,5 +1,6 @@
 """What the tabular benchmarks share: the data's place, timed processes, generated tables and Markdown output."""
 
+import compileall
 import logging
 import os
 import signal
@@ -18,6 +19,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
+
+import fsclf
+import fsclf_cli
 
 HERE = Path(__file__).resolve().parent
 SHARED = (HERE.parent / os.environ.get("FSCLF_REFERENCE", "../shared")).resolve()
@@ -56,6 +60,8 @@ def groups_file(name: str) -> Path | None:
 
 @contextmanager
 def scratch() -> Iterator[None]:
+    for package in (fsclf, fsclf_cli):  # as pip does for an installed package, and did for the peers
+        compileall.compile_dir(package.__path__[0], quiet=1)
     with TemporaryDirectory() as folder, chdir(folder):
         yield
 

@@ -18,6 +18,10 @@ class Fold(NamedTuple):
     test: np.ndarray
 
 
+def tested_rows(folds: list[Fold]) -> np.ndarray:
+    return np.concatenate([fold.test for fold in folds])
+
+
 def holdout(data: Dataset, share: float, rng: np.random.Generator) -> Fold:
     """A random `share` of each class as the test rows."""
     tested = _positions(data, rng) < share

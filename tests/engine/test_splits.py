@@ -52,7 +52,7 @@ def test_a_firm_continues_into_the_test_period_only_where_that_is_fair(samples, 
     if constant:
         frame["class"] = frame.groupby("company")["class"].transform("min")
     train, test = (side.to_frame() for side in fsclf.split(frame, time="year", test_from=2018, **options))
-    assert (train.year.max(), test.year.min()) == ("2017", "2018")
+    assert (train.year.max(), test.year.min()) == (2017, 2018)
     assert set(train.company).isdisjoint(test.company) != continues
 
 
@@ -60,8 +60,8 @@ def test_a_firm_continues_into_the_test_period_only_where_that_is_fair(samples, 
 @pytest.mark.parametrize("role", ["group_by", "time"])
 def test_groups_and_time_reach_the_inner_folds(monkeypatch, recipe, role):
     frame, fits = planted(120).assign(key=np.arange(120) // 10), []
-    fit = Svm.fit
-    monkeypatch.setattr(Svm, "fit", lambda self, data, context: fits.append(data) or fit(self, data, context))
+    fit = Svm._machine
+    monkeypatch.setattr(Svm, "_machine", lambda self, data, *rest: fits.append(data) or fit(self, data, *rest))
     fsclf.train(recipe, frame, **{role: "key"})
     inner = [np.bincount(data.groups if role == "group_by" else data.periods) for data in fits if len(data.y) < 120]
     assert len(inner) > 2

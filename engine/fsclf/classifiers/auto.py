@@ -7,24 +7,24 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fsclf.classifiers.calibration import OutOfFold, calibrated, out_of_fold
+from fsclf.classifiers.calibration import OutOfFold, calibrated
 from fsclf.dataset import Dataset
 from fsclf.fitting import Fitter
 from fsclf.forms.composite import Blend, Chain, Evidence, evidence
 from fsclf.metrics import roc_auc
 from fsclf.parallel import in_threads
-from fsclf.recipe import parse
+from fsclf.recipe import Recipe, parse
 from fsclf.settings import Classifier, Context, setting
-from fsclf.splits import Fold, inner_folds, sample
+from fsclf.splits import Fold, inner_folds, sample, tested_rows
 
 FOR_WIDE = ("svm:kernel=linear", "fcbf+knn", "fcbf+rf", "logistic", "fcbf+svm")
 FOR_LONG = (
-    "xgboost:rate=0.03:depth=3:columns=0.3:calibrate=false",
+    "xgboost:rate=0.05:depth=3:columns=0.3:calibrate=false",
     "svm:c=1",
-    "xgboost:rate=0.04:depth=6:columns=0.7:leaf=0.3:calibrate=false",
+    "xgboost:rate=0.05:depth=6:columns=0.7:leaf=0.3:calibrate=false",
     "logistic",
-    "rf:leaf=3",
-    "xgboost:rate=0.03:depth=4:columns=0.5:rows=0.6:calibrate=false",
+    "rf:leaf=3:trees=50",
+    "xgboost:rate=0.05:depth=4:columns=0.5:rows=0.6:bins=256:calibrate=false",
 )
 CONTEST_ROWS = 30_000  # the contest on a longer table is held on a sample
 ENOUGH_TO_WEIGH = 100  # rows of the rarest class; weights fitted on fewer are noise
@@ -43,18 +43,18 @@ class Auto(Classifier):
     def fit(self, data: Dataset, context: Context) -> Chain:
         recipes = [parse(text) for text in (FOR_WIDE if data.X.shape[1] > len(data.y) else FOR_LONG)[: self.budget]]
         some = sample(data, CONTEST_ROWS, context.seed)
-
-        def score_all(fold: Fold) -> np.ndarray:
-            fitter, X = Fitter(some.rows(fold.train), context), some.X[fold.test]
-            return np.stack([fitter.fit_in_fold(recipe.steps).predict_proba(X) for recipe in recipes], axis=1)
-
-        heard = out_of_fold(some, inner_folds(some, self.folds, context.seed), score_all)
+        heard, fitted = _contest(recipes, some, inner_folds(some, self.folds, context.seed), context)
         y = some.y[heard.rows]
         given = heard.values[np.arange(len(y)), :, y]  # rows by recipes: the probability of the true class
         weights = _greedy(given) if some.class_counts.min() >= ENOUGH_TO_WEIGH else _equal_among_the_best(given)
 
         fitter, chosen = Fitter(data, context), np.flatnonzero(weights)
-        members = in_threads(lambda at: replace(fitter.fit_in_fold(recipes[at].steps), notes={}), chosen, data.X.size)
+
+        def member(recipe: Recipe) -> Chain:
+            chain = fitted[recipe] if some is data and recipe in fitted else fitter.fit_in_fold(recipe.steps)
+            return replace(chain, notes={})
+
+        members = in_threads(member, [recipes[at] for at in chosen], data.X.size)
         blended = OutOfFold(heard.rows, evidence(np.einsum("rmc,m->rc", heard.values, weights)))
         chain = calibrated((Evidence(Blend(tuple(members), weights[chosen])),), blended, some)
         losses = _losses(given).mean(axis=0)
@@ -68,6 +68,26 @@ class Auto(Classifier):
             for at in np.argsort(losses, kind="stable")
         ]
         return replace(chain, notes={"leaderboard": leaderboard})
+
+
+def _contest(
+    recipes: list[Recipe], data: Dataset, folds: list[Fold], context: Context
+) -> tuple[OutOfFold, dict[Recipe, Chain]]:
+    """Out-of-fold probabilities as rows by recipes by classes, and the models that came of finding them.
+
+    A step that needs folds of its own is lent these, rather than making more within each.
+    """
+    lent = [recipe for recipe in recipes if hasattr(recipe.steps[0], "fit_by_folds")]
+    fitted = {recipe: recipe.steps[0].fit_by_folds(data, folds, context) for recipe in lent}
+    others = [recipe for recipe in recipes if recipe not in fitted]
+
+    def score_others(fold: Fold) -> list[np.ndarray]:
+        fitter, X = Fitter(data.rows(fold.train), context), data.X[fold.test]
+        return [fitter.fit_in_fold(recipe.steps).predict_proba(X) for recipe in others]
+
+    heard = {recipe: chain.held_out for recipe, chain in fitted.items()}
+    heard |= zip(others, map(np.vstack, zip(*in_threads(score_others, folds, data.X.size))))
+    return OutOfFold(tested_rows(folds), np.stack([heard[recipe] for recipe in recipes], axis=1)), fitted
 
 
 def _greedy(given: np.ndarray) -> np.ndarray:

@@ -11,9 +11,9 @@ from fsclf.dataset import Dataset
 from fsclf.forms.boosted import Boosted
 from fsclf.forms.composite import Chain
 from fsclf.forms.linear import Softmax
-from fsclf.parallel import jobs
+from fsclf.parallel import in_threads, jobs
 from fsclf.settings import Classifier, Context, setting
-from fsclf.splits import Fold, inner_folds
+from fsclf.splits import Fold, inner_folds, tested_rows
 
 MOST_TREES = 2_000
 CHECK_EVERY, PATIENCE = 0.5, 2.0  # in trees times the learning rate
@@ -41,14 +41,19 @@ class Xgboost(Classifier):
     def fit(self, data: Dataset, context: Context) -> Chain:
         if self.trees:
             return _uncalibrated(self.boost(self.binned(data), data, context, self.trees), data, np.empty(0))
-        fold = inner_folds(data, 5 if len(data.y) <= REFIT_ROWS else 10, context.seed)[-1]
-        booster, held_out = self.stopped_early(*self.binned_fold(data, fold), data, context)
+        folds = inner_folds(data, 5 if len(data.y) <= REFIT_ROWS else 10, context.seed)
+        return self.fit_by_folds(data, folds[-1:], context)
+
+    def fit_by_folds(self, data: Dataset, folds: list[Fold], context: Context) -> Chain:
+        runs = in_threads(lambda fold: self.stopped_early(*self.binned_fold(data, fold), data, context), folds)
+        boosters, probabilities = zip(*runs)
+        booster, held_out = boosters[-1], np.vstack(probabilities)
         if len(data.y) <= REFIT_ROWS or data.periods is not None:
-            trees = round(booster.num_boosted_rounds() * MORE_ROWS_MORE_TREES)
-            booster = self.boost(self.binned(data), data, context, trees)
+            trees = np.mean([each.num_boosted_rounds() for each in boosters]) * MORE_ROWS_MORE_TREES
+            booster = self.boost(self.binned(data), data, context, round(trees))
         if not self.calibrate:
             return _uncalibrated(booster, data, held_out)
-        return calibrated_mean([booster], OutOfFold(fold.test, np.log(held_out)), data)
+        return calibrated_mean([booster], OutOfFold(tested_rows(folds), np.log(held_out)), data)
 
     def binned(self, data: Dataset, rows: np.ndarray | None = None, like: Any = None) -> Any:
         import xgboost

@@ -9,7 +9,7 @@ from fsclf.dataset import Dataset
 from fsclf.forms.composite import Chain, Transform
 from fsclf.forms.linear import Softmax, per_class, softmax
 from fsclf.parallel import in_threads
-from fsclf.splits import Fold
+from fsclf.splits import Fold, tested_rows
 
 LEAST_SLOPE = 0.05  # scores may be found nearly useless, but never reversed
 
@@ -22,7 +22,7 @@ class OutOfFold:
 
 def out_of_fold(data: Dataset, folds: list[Fold], score: Callable[[Fold], np.ndarray]) -> OutOfFold:
     values = list(in_threads(score, folds, data.X.size))
-    return OutOfFold(np.concatenate([fold.test for fold in folds]), np.concatenate(values))
+    return OutOfFold(tested_rows(folds), np.concatenate(values))
 
 
 def calibrated(transforms: tuple[Transform, ...], scores: OutOfFold, data: Dataset) -> Chain:

@@ -15,7 +15,7 @@ from fsclf.forms.distance import Kernel, rbf
 from fsclf.forms.linear import Linear, Softmax
 from fsclf.preparing import encoded
 from fsclf.settings import Classifier, Context, setting
-from fsclf.splits import inner_folds
+from fsclf.splits import Fold, inner_folds
 
 EXACT_ROWS = 5_000
 CALIBRATION_FOLDS = 5
@@ -31,16 +31,19 @@ class Svm(Classifier):
     calibrate: bool = setting(True, "fit the probabilities on inner folds")
 
     def fit(self, data: Dataset, context: Context) -> Chain:
+        folds = inner_folds(data, CALIBRATION_FOLDS, context.seed) if self.calibrate else []
+        return self.fit_by_folds(data, folds if len(data.y) <= EXACT_ROWS else folds[-2:], context)
+
+    def fit_by_folds(self, data: Dataset, folds: list[Fold], context: Context) -> Chain:
         prepared = encoded(data, context.scale)
         data = data.with_features(prepared.X, "x")
         exact = len(data.y) <= EXACT_ROWS
         transforms = (*prepared.transforms, self._machine(data, exact, context.seed))
-        if not self.calibrate:
+        if not folds:
             return Chain(transforms, Softmax(2.0, np.log(data.priors)))
-        folds = inner_folds(data, CALIBRATION_FOLDS, context.seed)
         scores = out_of_fold(
             data,
-            folds if exact else folds[-2:],
+            folds,
             lambda fold: self._machine(data.rows(fold.train), exact, context.seed).transform(data.X[fold.test]),
         )
         return calibrated(transforms, scores, data)

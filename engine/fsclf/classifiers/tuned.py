@@ -16,7 +16,7 @@ from fsclf.forms.composite import Chain
 from fsclf.metrics import roc_auc
 from fsclf.parallel import in_threads
 from fsclf.settings import Context, setting
-from fsclf.splits import Fold, inner_folds, sample
+from fsclf.splits import Fold, inner_folds, sample, tested_rows
 
 TUNING_ROWS = 50_000  # settings for a longer table are searched on a sample
 TUNING_BINS = 32
@@ -54,7 +54,7 @@ class TunedXgboost(Tuned):
             return replace(step, rate=step.rate / SLOWER).boost(training, data, context, round(trees))
 
         logs = np.log([np.vstack([result.probabilities for result in trial.results]) for trial in best]).mean(axis=0)
-        held_out = OutOfFold(np.concatenate([fold.test for fold in folds.folds]), logs)
+        held_out = OutOfFold(tested_rows(folds.folds), logs)
         chain = calibrated_mean(list(in_threads(refit, best)), held_out, data)
         return replace(chain, notes=notes | chain.notes)
 

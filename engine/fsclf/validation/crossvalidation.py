@@ -20,7 +20,7 @@ from fsclf.predicting import outcome_columns, refuse_clashes
 from fsclf.progress import log, track
 from fsclf.recipe import Recipe, parse
 from fsclf.settings import Context
-from fsclf.splits import Fold, outer_folds
+from fsclf.splits import Fold, outer_folds, tested_rows
 from fsclf.tables import Source
 from fsclf.tables.loading import Labelled
 from fsclf.tables.roles import Roles
@@ -143,7 +143,7 @@ def crossval(
 
 def _runs(data: Dataset, tasks: list[Task], outcomes: list[list[Outcome]]) -> list[Run]:
     """Each recipe's predictions, by repeat and then in the table's order."""
-    rows = np.concatenate([task.fold.test for task in tasks])
+    rows = tested_rows([task.fold for task in tasks])
     repeat, number = np.repeat([task[:2] for task in tasks], [len(task.fold.test) for task in tasks], axis=0).T
     order, runs = np.lexsort((rows, repeat)), []
     for own in zip(*outcomes):
