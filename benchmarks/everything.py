@@ -17,7 +17,7 @@ import pandas as pd
 
 import fsclf
 import peers
-from harness import FSCLF, PEER, WEKA, WEKA_RANKING, Timed, generated, save, save_arff, scratch, show, timed
+from harness import FSCLF, PEER, WEKA, WEKA_RANKING, Timed, generated, race, save, save_arff, scratch, show, timed
 
 FOR_STEPS = [(150, 25), (1_500, 25), (15_000, 25), (80, 800), (80, 8_000)]  # small, long, its x10, wide, its x10
 FOR_COMMANDS = [(150, 25), (30_000, 25), (300_000, 25), (80, 800), (80, 8_000)]
@@ -84,8 +84,11 @@ def least(measure: Callable[[], float]) -> float:
 
 def compare(arguments: str, peer: str | list[str], call: Callable[[], object]) -> Measured:
     """`peer` is a shell line, or the arguments of `peers.py`."""
-    ours = timed(f"{FSCLF} {arguments}")
-    theirs = timed(peer if isinstance(peer, str) else " ".join([PEER, *peer]), limit=2 * ours.seconds + 2)
+    lines = f"{FSCLF} {arguments}", peer if isinstance(peer, str) else " ".join([PEER, *peer])
+    ours = timed(lines[0])
+    theirs = timed(lines[1], limit=2 * ours.seconds + 2)
+    if ours.seconds < 3 and theirs.seconds < 1.6 * ours.seconds:  # too short and too close for one run to tell
+        ours, theirs = race(lines, 3)
     their_call = None
     if theirs.finished and isinstance(peer, list):
         cold = float(theirs.output.split()[0])

@@ -31,12 +31,17 @@ def landmarks(X: np.ndarray, weights: np.ndarray, seed: int) -> np.ndarray:
     return X[np.random.default_rng(seed).choice(len(X), LANDMARKS, replace=False, p=weights / weights.sum())]
 
 
-def ridge(X: np.ndarray, targets: np.ndarray, weights: np.ndarray, penalty: float) -> Linear:
+def in_row_span(fit: Callable[[np.ndarray], Linear], X: np.ndarray) -> Linear:
+    """`fit(X)` for a fit under a ridge, whose weights lie in the span of the rows: a smaller space if X is wide."""
     if X.shape[1] <= len(X):
-        return Linear(*_solve(lambda rows: rows, X, targets, weights, penalty * np.eye(X.shape[1])))
-    basis = np.linalg.qr(X.T)[0]  # the answer lies in the span of the rows
-    inner = ridge(X @ basis, targets, weights, penalty)
-    return Linear(basis @ inner.weights, inner.bias)
+        return fit(X)
+    axes = principal_axes(X)[1]
+    inner = fit(X @ axes)
+    return Linear(axes @ inner.weights, inner.bias)
+
+
+def ridge(X: np.ndarray, targets: np.ndarray, weights: np.ndarray, penalty: float) -> Linear:
+    return in_row_span(lambda Z: Linear(*_solve(np.asarray, Z, targets, weights, penalty * np.eye(Z.shape[1]))), X)
 
 
 def kernel_ridge(

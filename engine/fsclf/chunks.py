@@ -1,10 +1,13 @@
 """Cutting array work into pieces that fit the processor's cache and bound the memory used."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
 import numpy as np
 
 from fsclf.parallel import in_threads
+
+Items = TypeVar("Items", np.ndarray, list[str])
 
 CELLS = 1 << 18
 
@@ -19,3 +22,8 @@ def in_chunks(function: Callable[[np.ndarray], np.ndarray], items: np.ndarray, c
     """`function(items)` for a function that treats each item on its own, a chunk at a time on all cores."""
     results = list(in_threads(function, (items[run] for run in slices(len(items), cells_each))))
     return np.concatenate(results) if len(results) > 1 else results[0]
+
+
+def thinned(items: Items, most: int) -> Items:
+    """At most so many of the items, evenly spaced."""
+    return items[:: -(-len(items) // most) or 1]

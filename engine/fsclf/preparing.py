@@ -5,6 +5,7 @@ from statistics import NormalDist
 
 import numpy as np
 
+from fsclf.chunks import thinned
 from fsclf.dataset import Dataset
 from fsclf.forms.composite import Transform
 from fsclf.forms.preparation import Encoding, Ranks, Scaling
@@ -51,7 +52,7 @@ def encoded(data: Dataset, scale: str | None) -> Prepared:
 
 def quantiles(X: np.ndarray, shares: list[float] | np.ndarray) -> np.ndarray:
     """Quantiles of each column's known values, or 0 if it has none. NumPy's `nanquantile` loops over columns."""
-    ordered = X[:: len(X) // QUANTILE_ROWS + 1].T.copy()
+    ordered = thinned(X, QUANTILE_ROWS).T.copy()
     ordered.sort()
     ordered[np.isnan(ordered[:, 0])] = 0
     gaps = np.isnan(ordered[:, -1]).any()

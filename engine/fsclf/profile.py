@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fsclf.chunks import in_chunks
+from fsclf.chunks import in_chunks, thinned
 from fsclf.preparing import quantiles
 
 BINS = 10
@@ -28,11 +28,11 @@ class Profile:
 
     @classmethod
     def of(cls, X: np.ndarray, levels: np.ndarray, scores: np.ndarray, fresh: bool) -> "Profile":
-        marks = quantiles(X[:: len(X) // MARKED_ROWS + 1], [0.5, *USUAL, *np.arange(1, BINS) / BINS])
+        marks = quantiles(thinned(X, MARKED_ROWS), [0.5, *USUAL, *np.arange(1, BINS) / BINS])
         edges = marks[3:]
         tied = np.diff(edges, axis=0, append=np.inf) == 0  # a value that fills several bins gets one to itself
         edges = np.where(tied, np.nextafter(edges, -np.inf), edges)
-        counts = histogram(X[:: len(X) // COUNTED_ROWS + 1], edges, levels)
+        counts = histogram(thinned(X, COUNTED_ROWS), edges, levels)
         typical = np.where(levels > 0, counts[:, :-1].argmax(axis=1), marks[0])
         bands = np.unique(np.floor(np.quantile(scores, np.arange(1, BINS) / BINS) / LEAST_SCORE_BAND))
         score_edges = (bands + 0.75) * LEAST_SCORE_BAND  # off the round values at which votes fall

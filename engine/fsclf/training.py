@@ -4,10 +4,12 @@ import sys
 from dataclasses import replace
 from typing import Any
 
+from fsclf.chunks import thinned
 from fsclf.costs import Decision
 from fsclf.errors import UsageError
 from fsclf.fitting import Fitter
 from fsclf.forms.composite import Chain
+from fsclf.forms.distance import Neighbours
 from fsclf.model import Model
 from fsclf.options import set_up
 from fsclf.predicting import refuse_clashes
@@ -19,7 +21,7 @@ from fsclf.tables import Source
 from fsclf.tables.loading import Labelled
 from fsclf.version import __version__
 
-SCORED_ROWS = 5_000
+SCORED_ROWS, VOTING_ROWS = 5_000, 500
 FEW_ROWS, ROWS_PER_FEATURE = 500, 20
 
 
@@ -48,9 +50,11 @@ def _train_classifier(recipe: Recipe, source: Source, *, min_recall: float | Non
     summarise(recipe, fitter.stage(recipe.steps[:-1]))
     used = data.only(kept) if len(kept) < data.X.shape[1] else data
     decision = Decision.of(rule, data, context.base_rate)
+    if isinstance(voters := chain.scorer, Neighbours):  # it keeps its rows, so need hold none out in every fold
+        chain = replace(chain, held_out=voters.predict_proba(thinned(voters.points, VOTING_ROWS), skip_nearest=1))
     scores = chain.held_out
     if scores is None or not len(scores):
-        scores = chain.predict_proba(used.X[:: len(data.y) // SCORED_ROWS + 1])
+        scores = chain.predict_proba(thinned(used.X, SCORED_ROWS))
     fresh = _scores_as_on_new_rows(recipe, labelled, chain)
     profile = Profile.of(used.X, used.columns.levels, decision.probabilities(scores)[:, -1], fresh)
     libraries = [name for name in ("numpy", "sklearn", "xgboost") if name in sys.modules]

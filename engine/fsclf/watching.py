@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from fsclf.chunks import thinned
 from fsclf.errors import listing
 from fsclf.profile import Profile, digest
 from fsclf.progress import log
@@ -32,7 +33,7 @@ class Watch:
         self.new += new
         if self.rows <= profile.rows:
             self.digest += digest(X)
-        some = X[:: len(X) // RANGE_CHECK_ROWS + 1]
+        some = thinned(X, RANGE_CHECK_ROWS)
         self.values += int((~np.isnan(some) & numeric).sum())
         self.unusual += int((((some < profile.usual[0]) | (some > profile.usual[1])) & numeric).sum())
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fsclf.classifiers.likelihood import most_likely
 from fsclf.dataset import Dataset
 from fsclf.forms.composite import Chain, Transform
-from fsclf.forms.linear import Softmax, per_class, softmax
+from fsclf.forms.linear import Softmax, per_class
 from fsclf.parallel import in_threads
 from fsclf.splits import Fold, tested_rows
 
@@ -36,19 +37,17 @@ def fit_link(scores: np.ndarray, y: np.ndarray) -> Softmax:
 
     His softened targets keep the probabilities short of 0 and 1 when a few rows happen to be separable.
     """
-    from scipy.optimize import minimize
-
     scores = per_class(scores)
     classes = scores.shape[1]
     doubt = 1 / (np.bincount(y, minlength=classes)[y, None] + 2)
     targets = np.where(np.eye(classes, dtype=bool)[y], 1 - doubt, doubt / (classes - 1))
 
-    def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
-        probabilities = softmax(parameters[0] * scores + parameters[1:])
-        excess = (probabilities - targets) / len(y)
-        value = -(targets * np.log(np.maximum(probabilities, 1e-300))).sum() / len(y)
-        return value, np.append((excess * scores).sum(), excess.sum(axis=0))
-
-    bounds = [(LEAST_SLOPE, None)] + [(None, None)] * classes
-    best = minimize(loss, np.append(1, np.zeros(classes)), jac=True, bounds=bounds, tol=1e-10).x
+    best = most_likely(
+        targets,
+        lambda parameters: parameters[0] * scores + parameters[1:],
+        lambda excess: np.append((excess * scores).sum(), excess.sum(axis=0)),
+        np.append(1, np.zeros(classes)),
+        bounds=[(LEAST_SLOPE, None)] + [(None, None)] * classes,
+        tol=1e-10,
+    )
     return Softmax(float(best[0]), best[1:])

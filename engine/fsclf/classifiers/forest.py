@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from fsclf.chunks import slices
+from fsclf.chunks import slices, thinned
 from fsclf.dataset import Dataset
 from fsclf.forms.composite import Chain
 from fsclf.forms.trees import Trees
@@ -43,7 +43,7 @@ class RandomForest(Classifier):
         from sklearn import config_context
         from sklearn.tree import DecisionTreeRegressor
 
-        X, some = np.asfortranarray(X, np.float32), slice(None, None, len(y) // HELD_OUT_ROWS + 1)
+        X, some = np.asfortranarray(X, np.float32), thinned(np.arange(len(y)), HELD_OUT_ROWS)
         watched, targets = np.ascontiguousarray(X[some]), np.eye(y.max() + 1)[y, 1 if y.max() == 1 else 0 :]
         shape = {"min_samples_leaf": self.leaf, "max_depth": self.depth, "max_features": self.features or "sqrt"}
 

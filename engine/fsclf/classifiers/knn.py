@@ -8,8 +8,6 @@ from fsclf.forms.distance import Neighbours
 from fsclf.preparing import encoded
 from fsclf.settings import Classifier, Context, setting
 
-HELD_OUT_ROWS = 500
-
 
 @dataclass(frozen=True)
 class Knn(Classifier):
@@ -19,6 +17,4 @@ class Knn(Classifier):
 
     def fit(self, data: Dataset, context: Context) -> Chain:
         prepared = encoded(data, context.scale)
-        neighbours = Neighbours(prepared.X, data.y, max(1, min(self.k, len(data.y) // 2)))
-        some = prepared.X[:: len(data.y) // HELD_OUT_ROWS + 1]
-        return Chain(prepared.transforms, neighbours, held_out=neighbours.predict_proba(some, skip_nearest=1))
+        return Chain(prepared.transforms, Neighbours(prepared.X, data.y, max(1, min(self.k, len(data.y) // 2))))

@@ -1,14 +1,18 @@
-"""Logistic regression, by scikit-learn."""
+"""Logistic regression, with scikit-learn's objective and solver. Importing that library would take most of a run."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from fsclf.algebra import in_row_span
+from fsclf.classifiers.likelihood import most_likely
 from fsclf.dataset import Dataset
 from fsclf.forms.composite import Chain
 from fsclf.forms.linear import Linear, Softmax
 from fsclf.preparing import encoded
 from fsclf.settings import Classifier, Context, setting
+
+STOPPING = {"gtol": 1e-6, "ftol": 1e-12, "maxiter": 2_000}
 
 
 @dataclass(frozen=True)
@@ -18,9 +22,21 @@ class Logistic(Classifier):
     c: float = setting(1.0, "the inverse of the penalty", low=1e-9)
 
     def fit(self, data: Dataset, context: Context) -> Chain:
-        from sklearn.linear_model import LogisticRegression
-
         prepared = encoded(data, context.scale)
-        fitted = LogisticRegression(C=self.c, max_iter=2000).fit(prepared.X, data.y)
-        scores = Linear(fitted.coef_.T, fitted.intercept_)
+        scores = in_row_span(lambda X: self._regress(X, data.indicators), prepared.X)
         return Chain((*prepared.transforms, scores), Softmax(1.0, np.zeros(len(data.classes))))
+
+    def _regress(self, X: np.ndarray, targets: np.ndarray) -> Linear:
+        """A score per class; for two classes, only that of the second over the first."""
+        outputs = 1 if targets.shape[1] == 2 else targets.shape[1]
+
+        def form(parameters: np.ndarray) -> Linear:
+            return Linear(parameters[outputs:].reshape(-1, outputs), parameters[:outputs])
+
+        def slopes(excess: np.ndarray) -> np.ndarray:
+            return np.append(excess[:, -outputs:].sum(axis=0), X.T @ excess[:, -outputs:])
+
+        penalties = np.append(np.zeros(outputs), np.full(X.shape[1] * outputs, 1 / self.c))
+        return form(
+            most_likely(targets, lambda p: form(p).transform(X), slopes, 0 * penalties, penalties, options=STOPPING)
+        )

@@ -14,7 +14,8 @@ class Scaling:
     spread: np.ndarray
 
     def transform(self, X: np.ndarray) -> np.ndarray:
-        return (X - self.centre) / self.spread
+        scaled = X - self.centre
+        return np.divide(scaled, self.spread, out=scaled)
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,8 @@ class Ranks:
     def _interpolate(self, X: np.ndarray) -> np.ndarray:
         """`np.interp` of every column at once. A binary search in step has no branches, so is several times faster."""
         knots, count = self.quantiles.ravel(), self.quantiles.shape[1]
-        values = np.minimum(np.maximum(X, knots[::count].copy(), order="C"), knots[count - 1 :: count].copy())
+        values = np.maximum(X, knots[::count].copy(), order="C")
+        np.minimum(values, knots[count - 1 :: count].copy(), out=values)
         below, step = np.tile(np.arange(X.shape[1]) * count, (len(X), 1)), np.uint8(count - 1)
         while step := step // 2:
             below += (values >= knots[step:].take(below)) * step

@@ -12,6 +12,7 @@ from torch.nn.utils.rnn import pad_sequence
 from torch.optim import AdamW
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
+from fsclf.chunks import thinned
 from fsclf.errors import DataError
 from fsclf.progress import track
 from fsclf.retrieval import layers
@@ -145,7 +146,7 @@ def _best_blend(
 
     def parts(features: Features, most: int | None = None) -> list[list[np.ndarray]]:
         def sample(rows: Any) -> Any:
-            return rows[:: -(-len(rows) // most)] if most else rows
+            return thinned(rows, most) if most else rows
 
         texts = map(reader[0], sample(features.pairs.texts)) if features.texts is None else sample(features.texts)
         return [

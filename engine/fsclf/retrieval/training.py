@@ -7,6 +7,7 @@ from typing import IO, Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from fsclf.chunks import thinned
 from fsclf.errors import UsageError, require_extra
 from fsclf.files import PathLike
 from fsclf.progress import log
@@ -107,8 +108,7 @@ def _on_resnet(settings: Cae, encoder: Pretrained, train: Pairs, val: Pairs, see
 
     kernel: Layers = ()
     if settings.components:
-        sample = train.images[:: -(-len(train.images) // MAPS_FOR_2DPCA)]
-        kernel = (two_dimensional_pca(maps(sample), settings.components),)
+        kernel = (two_dimensional_pca(maps(thinned(train.images, MAPS_FOR_2DPCA)), settings.components),)
     learning, held = (
         Features(pairs, np.array([kernel[0](A) if kernel else A for A in maps(pairs.images)]), None)
         for pairs in (_with_labels_as_captions(train) if settings.labels else train, val)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
+from fsclf.chunks import thinned
 from fsclf.dataset import Columns, Dataset
 from fsclf.errors import DataError, UsageError, listing
 from fsclf.progress import log
@@ -129,7 +130,7 @@ def _refuse_strays(
 
 
 def _has_words(codes: np.ndarray, cells: list[str], roles: Roles) -> bool:
-    some = pa.array([cells[at] for at in codes[:: len(codes) // 1000 + 1]])
+    some = pa.array([cells[at] for at in thinned(codes, 1000)])
     return bool(parse(some, roles.decimal, roles.na).words.any())
 
 

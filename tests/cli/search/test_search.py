@@ -115,6 +115,8 @@ def test_train_index_search_and_compare(cli, siglip, captioned):
     assert results[2]["map"] > results[0]["map"] + 0.2
     assert Image.open("curves.png").width > 500
     assert float(rows(cli(*compare, "--format", "csv"))[0]["map"]) == pytest.approx(results[0]["map"])
+    Path("wide.csv").write_text(captioned.read_text(), "utf-16")
+    assert cli(*compare[:-1], "wide.csv", "--encoding", "utf-16").out == cli(*compare).out != ""
     assert cli(*compare, "--require", "map=0.8").status == 3
     assert "matcher" in cli("inspect", "fsclf.index").out
 

@@ -13,6 +13,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import CategoricalNB, GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
@@ -47,7 +48,6 @@ def case(request):
 @pytest.mark.parametrize(
     ("recipe", "library"),
     [
-        ("logistic", LogisticRegression(max_iter=2000)),
         ("knn", KNeighborsClassifier()),
         ("nb:floor=0.01", GaussianNB(var_smoothing=0.01)),
     ],
@@ -55,6 +55,15 @@ def case(request):
 def test_probabilities_are_scikit_learns(case, recipe, library):
     expected = library.fit(case.X, case.y).predict_proba(case.Z)
     np.testing.assert_allclose(case.model(recipe).predict_proba(case.frames[1]), expected, atol=1e-6)
+
+
+@pytest.mark.parametrize(("features", "classes", "c"), [(6, 2, 1), (6, 3, 0.1), (300, 2, 1), (300, 4, 0.01)])
+def test_logistic_regression_is_scikit_learns(features, classes, c):
+    train, new = (planted(90, features, classes, strength=1, seed=seed) for seed in (0, 1))
+    library = make_pipeline(StandardScaler(), LogisticRegression(C=c, tol=1e-10, max_iter=10_000))
+    expected = library.fit(train.iloc[:, :-1], train.label).predict_proba(new.iloc[:, :-1])
+    model = fsclf.train(f"logistic:c={c}", train, scale="standard")
+    np.testing.assert_allclose(model.predict_proba(new), expected, atol=1e-4)  # its default stops 100 times sooner
 
 
 @pytest.mark.parametrize("kernel", ["rbf", "linear"])

@@ -61,5 +61,5 @@ def test_each_output_format_reads_back_with_its_roles(tmp_path, name):
 
 
 def test_a_report_keeps_formulas_as_text():
-    write_columns(file := io.BytesIO(), {"name": ["=1+1", "@x", "-cmd", "-1.5", "a=b"]}, report=True)
-    assert file.getvalue().decode().split() == ["name", "'=1+1", "'@x", "'-cmd", "-1.5", "a=b"]
+    write_columns(file := io.BytesIO(), {"name": ["=1+1", "@x", "-cmd", "-1+2", "-1.5", "a=b"]}, report=True)
+    assert file.getvalue().decode().split() == ["name", "'=1+1", "'@x", "'-cmd", "'-1+2", "-1.5", "a=b"]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 from typing import IO
 
 import numpy as np
@@ -45,10 +46,12 @@ class FrameBlock:
 def from_frame(frame: pd.DataFrame) -> Table:
     """A named index counts as identifiers."""
     index = [name for name in frame.index.names if name is not None and name not in frame.columns]
-    frame, step = frame.reset_index(index) if index else frame, _rows_per_block(frame.shape[1])
+    frame = frame.reset_index(index) if index else frame
+    blocks = len(frame) // _rows_per_block(frame.shape[1]) + 1
+    ends = np.arange(blocks + 1) * len(frame) // blocks
 
     def parts() -> Iterator[Callable[[], Block]]:
-        return (partial(FrameBlock, frame.iloc[at : at + step], at) for at in range(0, max(len(frame), 1), step))
+        return (partial(FrameBlock, frame.iloc[start:end], start) for start, end in pairwise(ends.tolist()))
 
     header = [str(name).strip() for name in frame.columns.tolist()]
     categorical = [name for name, dtype in zip(header, frame.dtypes) if isinstance(dtype, pd.CategoricalDtype)]
