@@ -51,7 +51,7 @@ def table(rows: int, features: int, seed: int = 17) -> tuple[str, pd.DataFrame]:
     frame, path = generated(rows, features, seed), f"{rows}x{features}-{seed}.csv"
     save(frame, path)
     save(pd.DataFrame({"feature": frame.columns[:-1], "group": pd.RangeIndex(features) // 20}), f"{path}.groups")
-    return path, frame
+    return path, pd.read_csv(path)  # laid out as the peers' frames are
 
 
 @cache

@@ -7,8 +7,9 @@ from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import TypeVar
 
+from fsclf import blas
 from fsclf.errors import UsageError, require_extra
 
 T = TypeVar("T")
@@ -77,7 +78,7 @@ def in_threads(function: Callable[[T], R], items: Iterable[T], cells: int = WORT
         return
     from concurrent.futures import Future, ThreadPoolExecutor
 
-    with _blas().limit(limits=1), ThreadPoolExecutor(count) as pool:
+    with blas.on_one_thread(), ThreadPoolExecutor(count) as pool:
         running: deque[Future[R]] = deque()
         for item in items:
             running.append(pool.submit(_alone, function, item))
@@ -98,14 +99,6 @@ def in_workers(function: Callable[[T], R], items: Sequence[T], *, threads: bool 
         return Parallel(-1, batch_size=1, return_as="generator")(tasks)
     with parallel_config("loky", inner_max_num_threads=1):
         return Parallel(jobs(), return_as="generator")(tasks)
-
-
-@cache
-def _blas() -> Any:
-    """NumPy's linear algebra, whose threads would fight those that call it."""
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController().select(user_api="blas")
 
 
 def _alone(function: Callable[[T], R], item: T) -> R:

@@ -107,3 +107,10 @@ def test_matching_draws_a_like_control_for_each_case():
     train, test = fsclf.split(frame, match="industry,size", test_size=0.5)
     assert sorted([*train.to_frame()["size"], *test.to_frame()["size"]]) == [10, 12, 70, 90]
     assert fsclf.read(train).roles.positive == "bad"
+
+
+@pytest.mark.parametrize("features", [5, 300])
+def test_the_sides_of_a_dataframe_are_its_own_rows(features):
+    frame = planted(60, features).assign(count=np.arange(60), kind=pd.Categorical(["a", "b"] * 30)).iloc[::-1]
+    sides = [side.to_frame() for side in fsclf.split(frame, plain=True)]
+    pd.testing.assert_frame_equal(pd.concat(sides).loc[frame.index], frame)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from fsclf import blas
 from fsclf.forms.linear import per_class, softmax
 
 
@@ -29,4 +30,5 @@ def most_likely(
         value = pull @ parameters / 2 - (targets * np.log(np.maximum(probabilities, 1e-300))).sum()
         return value / len(targets), (pull + slopes(probabilities - targets)) / len(targets)
 
-    return minimize(loss, start, jac=True, method="L-BFGS-B", **options).x
+    with blas.on_one_thread():
+        return minimize(loss, start, jac=True, method="L-BFGS-B", **options).x

@@ -12,7 +12,7 @@ from fsclf.forms.linear import Linear, Softmax
 from fsclf.preparing import encoded
 from fsclf.settings import Classifier, Context, setting
 
-STOPPING = {"gtol": 1e-6, "ftol": 1e-12, "maxiter": 2_000}
+STOPPING = {"gtol": 1e-4, "ftol": 64 * np.finfo(float).eps, "maxls": 50, "maxiter": 2_000}
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,23 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from fsclf.chunks import in_chunks
-from fsclf.forms.walking import compiled, finish, interpreted, run_ahead, worth_compiling
+from fsclf.chunks import in_chunks, slices
+from fsclf.forms import running
+
+
+class _Walks(NamedTuple):
+    """Parts of rows, each at a node."""
+
+    row: np.ndarray
+    node: np.ndarray
+    part: np.ndarray
+
+    def only(self, chosen: np.ndarray | slice) -> "_Walks":
+        return _Walks(*(array[chosen] for array in self))
 
 
 @dataclass(frozen=True)
@@ -34,15 +46,45 @@ class Trees:
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
         if X.shape[1] <= self.feature.max():
             raise ValueError("the trees test more features than there are")
-        nodes = (self.feature, self.threshold, self.first_child, self.branches, self.weight, self.shares)
-        if not worth_compiling(len(X) * self.count):
-            return interpreted(finish)(X, np.arange(self.count)[:, None].repeat(len(X), axis=1), *nodes)
+        hurry = running.worth_compiling(len(X) * self.count)
+        return in_chunks(
+            lambda rows: self._mean_leaf(np.ascontiguousarray(rows), hurry), X, max(X.shape[1], self.count)
+        )
 
-        def walk(rows: np.ndarray) -> np.ndarray:
-            rows = np.ascontiguousarray(rows)
-            return compiled(finish)(rows, compiled(run_ahead)(rows, self.count, *self._comparisons), *nodes)
+    def _mean_leaf(self, X: np.ndarray, hurry: bool) -> np.ndarray:
+        nodes = np.arange(self.count)[:, None].repeat(len(X), axis=1)
+        if hurry:
+            nodes = running.compiled()(X, self.count, *self._comparisons).astype(np.intp)
+            if (self.feature.take(nodes) < 0).all():
+                return self.shares.take(nodes, axis=0).mean(axis=0)
+        total = np.zeros((len(X), self.shares.shape[1]))
+        waiting = [_Walks(np.tile(np.arange(len(X)), self.count), nodes.ravel(), np.ones(nodes.size))]
+        while waiting:
+            walks = waiting.pop()
+            at_leaf = self.feature.take(walks.node) < 0
+            row, leaf, part = walks.only(np.flatnonzero(at_leaf))
+            for label, shares in enumerate(self.shares[leaf].T):
+                total[:, label] += np.bincount(row, part * shares, len(X))
+            onward = self._step(X, walks.only(np.flatnonzero(~at_leaf)))
+            waiting += [onward.only(run) for run in slices(len(onward.row), 1) if len(onward.row)]
+        return total / self.count
 
-        return in_chunks(walk, X, max(X.shape[1], self.count))
+    def _step(self, X: np.ndarray, walks: _Walks) -> _Walks:
+        """One level down. A row that lacks the value goes down every branch in part."""
+        row, node, part = walks
+        value, limit = X.take(row * X.shape[1] + self.feature.take(node)), self.threshold.take(node)
+        branch, lacking = value > limit, np.isnan(value)
+        if (by_category := np.isnan(limit)).any():
+            branch = np.where(by_category, np.nan_to_num(value).clip(0, self.branches[node] - 1), branch).astype(int)
+        if not lacking.any():
+            return _Walks(row, self.first_child.take(node) + branch, part)
+        ways = np.where(lacking, self.branches[node], 1)
+        row, node, part, branch, lacking = (array.repeat(ways) for array in (*walks, branch, lacking))
+        nth = np.arange(len(row)) - (np.cumsum(ways) - ways).repeat(ways)
+        child = self.first_child[node] + np.where(lacking, nth, branch)
+        return _Walks(
+            row, child, part * np.divide(self.weight[child], self.weight[node], np.ones(len(row)), where=lacking)
+        )
 
     @cached_property
     def _comparisons(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

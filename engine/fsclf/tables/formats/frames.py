@@ -17,6 +17,7 @@ from fsclf.tables.roles import Roles
 from fsclf.tables.table import Block, Table
 
 BLOCK_CELLS = 500_000
+WIDE = 200  # columns
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,8 @@ def from_frame(frame: pd.DataFrame) -> Table:
     """A named index counts as identifiers."""
     index = [name for name in frame.index.names if name is not None and name not in frame.columns]
     frame = frame.reset_index(index) if index else frame
+    if frame.shape[1] > WIDE:  # read_csv leaves each column on its own, which slows every slice; a copy joins them
+        frame = frame.copy()
     blocks = len(frame) // _rows_per_block(frame.shape[1]) + 1
     ends = np.arange(blocks + 1) * len(frame) // blocks
 
