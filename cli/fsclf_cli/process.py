@@ -7,6 +7,7 @@ from traceback import walk_stack
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
 # Packages that take longer to load than most runs, and the modules that try them for features that fsclf never uses.
+# Arrow's attempt comes from compiled code, so it appears to be this module's, in `start_arrow`.
 NEEDLESS = {"pandas": (__name__, "sklearn.utils.fixes", "xgboost.compat"), "sklearn": ("xgboost.compat",)}
 
 

@@ -54,9 +54,9 @@ class Fitter:
 
     def fit(self, steps: Sequence[Any]) -> tuple[np.ndarray, Chain]:
         """The features that a recipe needs, and the chain that scores them."""
-        stage = self.stage(steps[:-1])
-        chain = steps[-1].fit(stage.data, replace(self.context, cost=steps[-1].cost or self.context.cost))
-        if stage.trust < 1 and getattr(steps[-1], "calibrate", True):
+        stage, classifier = self.stage(steps[:-1]), steps[-1]
+        chain = classifier.fit(stage.data, replace(self.context, cost=classifier.cost or self.context.cost, trust=1.0))
+        if stage.trust < 1 and getattr(classifier, "calibrate", True):
             chain = _tempered(chain, stage.trust, stage.data.priors)
         seen = self.data.class_counts > 0
         scorer = chain.scorer if seen.all() else Padded(chain.scorer, seen)
@@ -81,7 +81,7 @@ class Fitter:
 def _tempered(chain: Chain, trust: float, priors: np.ndarray) -> Chain:
     """With its log-odds drawn towards the priors', as even its held-out rows helped to choose the features."""
     if not isinstance(link := chain.scorer, Softmax):
-        return chain
+        return chain  # votes and naive Bayes make no claim to be calibrated
     anchor = (1 - trust) * np.log(priors)
     held_out = chain.held_out
     if held_out is not None and len(held_out):

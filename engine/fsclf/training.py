@@ -14,6 +14,7 @@ from fsclf.model import Model
 from fsclf.options import set_up
 from fsclf.predicting import refuse_clashes
 from fsclf.profile import Profile
+from fsclf.progress import log
 from fsclf.recall import cost_for_recall
 from fsclf.recipe import Recipe, parse
 from fsclf.selecting import summarise
@@ -23,6 +24,7 @@ from fsclf.version import __version__
 
 SCORED_ROWS, VOTING_ROWS = 5_000, 500
 FEW_ROWS, ROWS_PER_FEATURE = 500, 20
+LOW_TRUST = 0.5
 
 
 def train(recipe: str, data: Any, **options: Any) -> Any:
@@ -48,6 +50,11 @@ def _train_classifier(recipe: Recipe, source: Source, *, min_recall: float | Non
     fitter = Fitter(data, context)
     kept, chain = fitter.fit(recipe.steps)
     summarise(recipe, fitter.stage(recipe.steps[:-1]))
+    if chain.notes.get("trust_in_selection", 1) < LOW_TRUST:
+        log.warning(
+            "luck could explain the features that were selected, so the probabilities stay near the classes' shares; "
+            "`fsclf crossval` shows whether the recipe works"
+        )
     used = data.only(kept) if len(kept) < data.X.shape[1] else data
     decision = Decision.of(rule, data, context.base_rate)
     if isinstance(voters := chain.scorer, Neighbours):  # it keeps its rows, so need hold none out in every fold

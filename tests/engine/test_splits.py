@@ -109,8 +109,9 @@ def test_matching_draws_a_like_control_for_each_case():
     assert fsclf.read(train).roles.positive == "bad"
 
 
-@pytest.mark.parametrize("features", [5, 300])
-def test_the_sides_of_a_dataframe_are_its_own_rows(features):
+@pytest.mark.parametrize(("features", "index"), [(5, None), (300, None), (5, "sample")])
+def test_the_sides_of_a_dataframe_are_its_own_rows(features, index):
     frame = planted(60, features).assign(count=np.arange(60), kind=pd.Categorical(["a", "b"] * 30)).iloc[::-1]
+    frame = frame.rename_axis(index)
     sides = [side.to_frame() for side in fsclf.split(frame, plain=True)]
     pd.testing.assert_frame_equal(pd.concat(sides).loc[frame.index], frame)

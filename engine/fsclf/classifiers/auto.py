@@ -85,8 +85,9 @@ def _contest(
         fitter, X = Fitter(data.rows(fold.train), context), data.X[fold.test]
         return [fitter.fit_in_fold(recipe.steps).predict_proba(X) for recipe in others]
 
+    by_fold = list(in_threads(score_others, folds, data.X.size))
     heard = {recipe: chain.held_out for recipe, chain in fitted.items()}
-    heard |= zip(others, map(np.vstack, zip(*in_threads(score_others, folds, data.X.size))))
+    heard |= {recipe: np.vstack([scores[at] for scores in by_fold]) for at, recipe in enumerate(others)}
     return OutOfFold(tested_rows(folds), np.stack([heard[recipe] for recipe in recipes], axis=1)), fitted
 
 

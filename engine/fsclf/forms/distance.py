@@ -46,7 +46,8 @@ class Neighbours:
         terms = np.zeros((-(-len(self.points) // BUNDLE) * BUNDLE, self.points.shape[1] + 1))
         terms[:, -1] = FAR
         terms[: len(self.points), :-1], terms[: len(self.points), -1] = -2 * self.points, _squared_lengths(self.points)
-        return terms.reshape(-1, BUNDLE, terms.shape[1]).T.reshape(terms.shape[::-1])
+        by_bundle = terms.reshape(-1, BUNDLE, terms.shape[1])
+        return by_bundle.T.reshape(terms.shape[1], -1)
 
     def predict_proba(self, X: np.ndarray, skip_nearest: int = 0) -> np.ndarray:
         count = skip_nearest + self.k
@@ -54,9 +55,11 @@ class Neighbours:
         def nearest(rows: np.ndarray) -> np.ndarray:
             """The k nearest points are all in the k bundles that come nearest, which one pass finds."""
             distances = np.column_stack([rows, np.ones(len(rows))]) @ self._distance_terms
-            distances, each = distances.reshape(len(rows), BUNDLE, -1), np.arange(len(rows))[:, None]
+            distances = distances.reshape(len(rows), BUNDLE, -1)  # rows by place in a bundle by bundles
             bundles = np.sort(_least(distances.min(axis=1), count))
-            bundle, place = np.divmod(_least(distances[each, :, bundles].reshape(len(rows), -1), count), BUNDLE)
+            each = np.arange(len(rows))[:, None]
+            candidates = distances[each, :, bundles]  # rows by near bundles by place
+            bundle, place = np.divmod(_least(candidates.reshape(len(rows), -1), count), BUNDLE)
             return bundles[each, bundle] * BUNDLE + place
 
         neighbours = in_chunks(nearest, X, _row_cost(self) // 2) if len(X) else np.empty((0, count), int)

@@ -23,7 +23,7 @@ class Ranks:
     """Each value's place among the training quantiles of its column."""
 
     columns: np.ndarray
-    quantiles: np.ndarray  # a row per column, of one more than a power of two
+    quantiles: np.ndarray  # a row per column, of one more than a power of two, up to 129
     places: np.ndarray  # of each quantile; equal ones share the middle of theirs
 
     @cached_property
@@ -41,11 +41,11 @@ class Ranks:
     def _interpolate(self, X: np.ndarray) -> np.ndarray:
         """`np.interp` of every column at once. A binary search in step has no branches, so is several times faster."""
         knots, count = self.quantiles.ravel(), self.quantiles.shape[1]
-        values = np.maximum(X, knots[::count].copy(), order="C")
-        np.minimum(values, knots[count - 1 :: count].copy(), out=values)
+        lowest, highest = np.ascontiguousarray(self.quantiles[:, [0, -1]].T)
+        values = np.minimum(np.maximum(X, lowest, order="C"), highest)
         below, step = np.tile(np.arange(X.shape[1]) * count, (len(X), 1)), np.uint8(count - 1)
         while step := step // 2:
-            below += (values >= knots[step:].take(below)) * step
+            below += (values >= knots[step:].take(below)) * step  # move up to the knot `step` on, if it is reached
         values -= knots.take(below)
         values *= self._slopes.take(below)
         values += self.places.take(below)

@@ -14,7 +14,7 @@ from fsclf.errors import UsageError
 from fsclf.files import PathLike, replacing
 from fsclf.formulas import FORMULA
 from fsclf.tables.roles import Roles
-from fsclf.tables.table import Block, Table, TextBlock
+from fsclf.tables.table import Block, Table
 
 Batch: TypeAlias = Mapping[str, Any]  # some rows, as a list or an array per column
 
@@ -145,13 +145,13 @@ class Excerpt(Writable):
 
     def to_frame(self) -> Any:
         """Of a DataFrame, a part that keeps its index and types."""
-        if isinstance(self.table.first_block(), TextBlock):
+        if not hasattr(self.table.first_block(), "part"):
             return as_frame(self._typed())
         import pandas as pd
 
         places = self.table.places(self.names)
-        frame = pd.concat(self._map(lambda block, rows: block.frame.iloc[rows, places]))
-        return frame.set_axis(self.names, axis=1).assign(**dict.fromkeys(self.roles.header()))
+        frame = pd.concat(self._map(lambda block, rows: block.part(rows, places)))
+        return frame.assign(**dict.fromkeys(self.roles.header()))
 
     def _typed(self) -> Iterator[Batch]:
         numeric = [name for name in self.names if name in self.numeric]

@@ -86,11 +86,14 @@ def test_real_features_among_thousands_keep_their_confidence():
     assert fsclf.evaluate(fsclf.predict(fsclf.train("fcbf:top=2+svm", train), new)).results[0]["log_loss"] < 0.15
 
 
-def test_doubt_in_a_selection_travels_along_a_pipe_and_moves_no_balanced_decision(tmp_path):
+@pytest.mark.parametrize("step", ["svm", "auto"])
+def test_doubt_in_a_selection_travels_along_a_pipe_and_moves_no_balanced_decision(tmp_path, caplog, step):
     train, new = (planted(rows, 3000, strength=0, seed=rows)[:-10] for rows in (70, 200))
     for plain in (False, True):
         fsclf.select("fcbf", train, plain=plain).save(tmp_path / f"{plain}.csv")
-    piped, unaware = (fsclf.train("svm", tmp_path / f"{plain}.csv") for plain in (False, True))
-    np.testing.assert_allclose(piped.predict_proba(new), fsclf.train("fcbf+svm", train).predict_proba(new), atol=1e-6)
+    piped, unaware = (fsclf.train(step, tmp_path / f"{plain}.csv") for plain in (False, True))
+    assert caplog.text.count("luck could explain") == 1
+    whole = fsclf.train(f"fcbf+{step}", train)
+    np.testing.assert_allclose(piped.predict_proba(new), whole.predict_proba(new), atol=1e-6)
     assert piped.predict_proba(new).std() < unaware.predict_proba(new).std() / 2
     assert (piped.predict(new) == unaware.predict(new)).all()

@@ -44,17 +44,27 @@ class FrameBlock:
         return Numbers(blank_out(values, roles.na), words)
 
 
+@dataclass(frozen=True)
+class OriginalBlock(FrameBlock):
+    """Rows of the user's own DataFrame, with the named levels of its index repeated as the first columns."""
+
+    levels: int
+
+    def part(self, rows: np.ndarray, columns: np.ndarray) -> pd.DataFrame:
+        return self.frame.iloc[rows, columns[columns >= self.levels]]
+
+
 def from_frame(frame: pd.DataFrame) -> Table:
     """A named index counts as identifiers."""
-    index = [name for name in frame.index.names if name is not None and name not in frame.columns]
-    frame = frame.reset_index(index) if index else frame
     if frame.shape[1] > WIDE:  # read_csv leaves each column on its own, which slows every slice; a copy joins them
         frame = frame.copy()
+    index = [name for name in frame.index.names if name is not None and name not in frame.columns]
+    frame = frame.reset_index(index).set_axis(frame.index) if index else frame
     blocks = len(frame) // _rows_per_block(frame.shape[1]) + 1
     ends = np.arange(blocks + 1) * len(frame) // blocks
 
     def parts() -> Iterator[Callable[[], Block]]:
-        return (partial(FrameBlock, frame.iloc[start:end], start) for start, end in pairwise(ends.tolist()))
+        return (partial(OriginalBlock, frame.iloc[at:end], at, len(index)) for at, end in pairwise(ends.tolist()))
 
     header = [str(name).strip() for name in frame.columns.tolist()]
     categorical = [name for name, dtype in zip(header, frame.dtypes) if isinstance(dtype, pd.CategoricalDtype)]
