@@ -63,7 +63,7 @@ class Table:
 
     def __post_init__(self) -> None:
         limits.check(len(self.header), limits.COLUMNS, "columns", self.name)
-        if not self.names:
+        if all(name.startswith(MARK) for name in self.header):
             raise DataError(f"{self.name} has no columns")
         if len(set(self.header)) < len(self.header):
             name = Counter(self.header).most_common(1)[0][0]
@@ -110,7 +110,8 @@ class Table:
         return DataError(f"{self.name}: the name of its {MARK} column is damaged; remove that column")
 
     def with_roles(self, **roles: object) -> "Table":
-        return replace(self, roles=self.roles.overridden(**roles))
+        changed = self.roles.overridden(**roles)
+        return self if changed == self.roles else replace(self, roles=changed)
 
     def map(self, function: Callable[[Block], R]) -> Iterator[R]:
         """Apply a function to each block, in parallel and in order. There is always a first block."""
