@@ -5,8 +5,9 @@ python benchmarks/headline.py [PART...]
 
 import gzip
 import sys
-import time
+import timeit
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -101,11 +102,10 @@ def bp() -> Iterator[Row]:
     }
     for path, groups in tables.items():
         ours, theirs = f"{FSCLF} select bp {path} --feature-groups {groups}", f"{PEER} select bp {path} {groups}"
-        yield f"`select bp`, {path[:-4]}", ours, "a loop over `MLPClassifier`", theirs, 1
+        yield f"`select bp`, {path[:-4]}", ours, "a loop over `MLPClassifier`", theirs, 3
         fsclf.select("bp", generated(50, 10))  # imports are left out on both sides
-        frame, start = pd.read_csv(path), time.perf_counter()
-        fsclf.select("bp", frame, feature_groups=groups)
-        alone, loop = time.perf_counter() - start, float(Path("output").read_text().split()[0])
+        select = partial(fsclf.select, "bp", pd.read_csv(path), feature_groups=groups)
+        alone, loop = sorted(timeit.repeat(select, number=1, repeat=3))[1], float(Path("output").read_text().split()[0])
         print(f"| the elimination alone | {alone:.2f} s | | {loop:.2f} s | {loop / alone:.1f}x |")
 
 

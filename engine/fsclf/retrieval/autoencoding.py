@@ -40,7 +40,7 @@ class Features:
 
 def fit(settings: Cae, train: Features, val: Features, seed: int, device: str) -> Sides:
     """The layers from the epoch that did best on `val`."""
-    with _repeatable(seed):
+    with _repeatable(seed, device):
         run = _Run(settings, train, seed, device)
         label_weights = LABEL_WEIGHTS if settings.blend and run.labels.shape[1] else (0.0,)
         given_weights = GIVEN_WEIGHTS if settings.blend and not run.vocabulary else (0.0,)
@@ -172,13 +172,13 @@ def _best_blend(
 
 
 @contextmanager
-def _repeatable(seed: int) -> Iterator[None]:
+def _repeatable(seed: int, device: str) -> Iterator[None]:
     """Seeded, and on one thread, as sums split among threads differ with their number."""
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)  # unused weights decay into numbers on which arithmetic is very slow
     try:
-        with torch.random.fork_rng(devices=[]):
+        with torch.random.fork_rng(devices=[device] if device.startswith("cuda") else []):
             torch.manual_seed(seed)
             yield
     finally:
