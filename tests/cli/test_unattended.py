@@ -34,6 +34,15 @@ def test_scoring_imports_no_learning_library(tmp_path, recipe):
     assert not [name for name in imported if name.startswith(("sklearn.", "torch", "pandas.", "numba"))]
 
 
+def test_pandas_is_loaded_only_for_a_table_that_needs_it(tmp_path):
+    messy().to_csv(tmp_path / "rows.csv", index=False)
+    messy().to_parquet(tmp_path / "rows.parquet")
+    for name in ("rows.csv", "rows.parquet"):
+        command = [sys.executable, "-X", "importtime", "-m", "fsclf_cli", "train", "svm", tmp_path / name]
+        imports = subprocess.run(command, capture_output=True, check=True).stderr
+        assert (b"pandas.core" in imports) == name.endswith("parquet")
+
+
 def test_an_empty_environment_and_a_read_only_folder_will_do(folder):
     folder.chmod(0o555)
     done = subprocess.run(

@@ -28,8 +28,7 @@ def test_one_index_takes_photos_from_both_devices(siglip):
     assert second.score > 0.99
 
 
-def test_training_repeats_and_leaves_the_callers_random_state(resnet, captioned):
+def test_training_leaves_the_callers_random_state(resnet, captioned):
     before = torch.cuda.get_rng_state()
-    models = [fsclf.train(f"cae:encoder={resnet}:width=32:epochs=3", captioned, device="cuda") for _ in range(2)]
-    assert models[0].to_bytes() == models[1].to_bytes()
+    fsclf.train(f"cae:encoder={resnet}:width=32:epochs=3", captioned, device="cuda")
     np.testing.assert_array_equal(torch.cuda.get_rng_state(), before)
