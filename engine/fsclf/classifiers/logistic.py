@@ -37,6 +37,5 @@ class Logistic(Classifier):
             return np.append(excess[:, -outputs:].sum(axis=0), X.T @ excess[:, -outputs:])
 
         penalties = np.append(np.zeros(outputs), np.full(X.shape[1] * outputs, 1 / self.c))
-        return form(
-            most_likely(targets, lambda p: form(p).transform(X), slopes, 0 * penalties, penalties, options=STOPPING)
-        )
+        start = np.zeros(len(penalties))
+        return form(most_likely(targets, lambda p: form(p).transform(X), slopes, start, penalties, options=STOPPING))

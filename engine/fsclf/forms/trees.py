@@ -47,9 +47,8 @@ class Trees:
         if X.shape[1] <= self.feature.max():
             raise ValueError("the trees test more features than there are")
         hurry = running.worth_compiling(len(X) * self.count)
-        return in_chunks(
-            lambda rows: self._mean_leaf(np.ascontiguousarray(rows), hurry), X, max(X.shape[1], self.count)
-        )
+        cells_each = max(X.shape[1], self.count * (self.shares.shape[1] // 2))
+        return in_chunks(lambda rows: self._mean_leaf(np.ascontiguousarray(rows), hurry), X, cells_each)
 
     def _mean_leaf(self, X: np.ndarray, hurry: bool) -> np.ndarray:
         nodes = np.arange(self.count)[:, None].repeat(len(X), axis=1)
@@ -82,9 +81,8 @@ class Trees:
         row, node, part, branch, lacking = (array.repeat(ways) for array in (*walks, branch, lacking))
         nth = np.arange(len(row)) - (np.cumsum(ways) - ways).repeat(ways)
         child = self.first_child[node] + np.where(lacking, nth, branch)
-        return _Walks(
-            row, child, part * np.divide(self.weight[child], self.weight[node], np.ones(len(row)), where=lacking)
-        )
+        part[lacking] *= self.weight[child[lacking]] / self.weight[node[lacking]]
+        return _Walks(row, child, part)
 
     @cached_property
     def _comparisons(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
