@@ -43,11 +43,12 @@ class Fitter:
 
     data: Dataset
     context: Context
+    trust: float = 1.0  # in any selection that came before these rows got here
     _stages: dict[tuple[Any, ...], Stage] = field(default_factory=dict)
 
     def stage(self, steps: Sequence[Any]) -> Stage:
         if not steps:
-            return Stage(self._seen_classes(), np.arange(self.data.X.shape[1]), trust=self.context.trust)
+            return Stage(self._seen_classes(), np.arange(self.data.X.shape[1]), trust=self.trust)
         if (key := tuple(steps)) not in self._stages:
             self._stages[key] = self.stage(steps[:-1]).after(steps[-1], self.context)
         return self._stages[key]
@@ -55,7 +56,7 @@ class Fitter:
     def fit(self, steps: Sequence[Any]) -> tuple[np.ndarray, Chain]:
         """The features that a recipe needs, and the chain that scores them."""
         stage, classifier = self.stage(steps[:-1]), steps[-1]
-        chain = classifier.fit(stage.data, replace(self.context, cost=classifier.cost or self.context.cost, trust=1.0))
+        chain = classifier.fit(stage.data, replace(self.context, cost=classifier.cost or self.context.cost))
         if stage.trust < 1 and getattr(classifier, "calibrate", True):
             chain = _tempered(chain, stage.trust, stage.data.priors)
         seen = self.data.class_counts > 0

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from fsclf.costs import Decision
@@ -48,7 +49,8 @@ def set_up(
 
         groups = read_feature_groups(feature_groups, labelled.table, labelled.data.columns.names)
     monotone = _monotone(labelled, recipes, increasing, decreasing) if increasing or decreasing else {}
-    return labelled, Context(seed, scale, groups, monotone, str(cost), base_rate, _trust(labelled.table))
+    labelled = replace(labelled, trust=_trust(labelled.table))
+    return labelled, Context(seed, scale, groups, monotone, str(cost), base_rate)
 
 
 def refuse_selection_bias(table: Table, command: str, instead: str) -> None:

@@ -28,7 +28,7 @@ def cost_for_recall(recall: float, recipe: Recipe, labelled: Labelled, context: 
         )
 
     def score_positives(fold: Fold) -> np.ndarray:
-        chain = Fitter(data.rows(fold.train), context).fit_in_fold(recipe.steps)
+        chain = Fitter(data.rows(fold.train), context, labelled.trust).fit_in_fold(recipe.steps)
         return chain.predict_proba(data.X[fold.test[data.y[fold.test] == 1]])
 
     folds = inner_folds(data, FOLDS, context.seed)

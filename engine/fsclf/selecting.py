@@ -48,7 +48,7 @@ def select(recipe: str, data: Source, *, plain: bool = False, **options: Any) ->
     """Choose features by a recipe of selection steps. `options` are those of the command, as keywords."""
     parsed = parse(recipe).require_selection()
     labelled, context = set_up([parsed], data, **options)
-    stage = Fitter(labelled.data, context).stage(parsed.steps)
+    stage = Fitter(labelled.data, context, labelled.trust).stage(parsed.steps)
     summarise(parsed, stage)
     table, offered, kept = labelled.table, labelled.data.columns.names, stage.data.columns.names
     dropped = set(offered).difference(kept)

@@ -27,7 +27,6 @@ class Context:
     monotone: dict[str, int] = field(default_factory=dict)  # +1 where the positive class may only grow likelier
     cost: str = "balanced"
     base_rate: float | None = None
-    trust: float = 1.0  # in a selection that the table has already been through
 
 
 @dataclass(frozen=True)

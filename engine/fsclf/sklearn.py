@@ -57,7 +57,7 @@ class _Adapter(BaseEstimator):
             if values is not None:
                 extra[column], options[option] = column_or_1d(values), column
         labelled, context = set_up([recipe], pd.concat([frame, pd.DataFrame(extra)], axis=1), target=_LABEL, **options)
-        return Fitter(labelled.data, context), labels
+        return Fitter(labelled.data, context, labelled.trust), labels
 
 
 class RecipeClassifier(ClassifierMixin, _Adapter):

@@ -47,7 +47,7 @@ def _train_classifier(recipe: Recipe, source: Source, *, min_recall: float | Non
     if min_recall is not None:
         rule = repr(cost_for_recall(min_recall, recipe, labelled, context))
 
-    fitter = Fitter(data, context)
+    fitter = Fitter(data, context, labelled.trust)
     kept, chain = fitter.fit(recipe.steps)
     summarise(recipe, fitter.stage(recipe.steps[:-1]))
     if chain.notes.get("trust_in_selection", 1) < LOW_TRUST:

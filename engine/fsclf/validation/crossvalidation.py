@@ -123,7 +123,6 @@ def crossval(
         raise UsageError("--gap needs the column of periods, as --time COL")
     refuse_clashes(table.roles.carried, rows.classes, table.name)
 
-    context = replace(context, trust=1.0)  # rows that helped an earlier selection bear it out in full
     plan = _Plan(parsed, context, folds, repeats, gap)
     tasks = plan.tasks(rows)
     outcomes = plan.map(partial(plan.run, rows), tasks, "folds")
