@@ -51,11 +51,12 @@ class Trees:
         return in_chunks(lambda rows: self._mean_leaf(np.ascontiguousarray(rows), hurry), X, cells_each)
 
     def _mean_leaf(self, X: np.ndarray, hurry: bool) -> np.ndarray:
-        nodes = np.arange(self.count)[:, None].repeat(len(X), axis=1)
         if hurry:
             nodes = running.compiled()(X, self.count, *self._comparisons).astype(np.intp)
             if (self.feature.take(nodes) < 0).all():
                 return self.shares.take(nodes, axis=0).mean(axis=0)
+        else:
+            nodes = np.arange(self.count).repeat(len(X))
         total = np.zeros((len(X), self.shares.shape[1]))
         waiting = [_Walks(np.tile(np.arange(len(X)), self.count), nodes.ravel(), np.ones(nodes.size))]
         while waiting:

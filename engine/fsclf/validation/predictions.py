@@ -77,7 +77,8 @@ def read_entries(table: Table, by: str | None) -> list[Entry]:
 def _probability_columns(table: Table, predicted: str) -> list[str]:
     """The `p_` columns, the positive one last. A carried column stands before `predicted`."""
     names = [name for name in table.names if name[:2].lower() in ("p_", "p ")]
-    names = [name for name in names if table.names.index(name) > table.names.index(predicted)] or names
+    after = set(table.names[table.names.index(predicted) :])
+    names = [name for name in names if name in after] or names
     if len(names) == 1:
         raise DataError(f"{table.name} has only {names[0]!r}; a p_ column is needed for every class")
     if (positive := table.roles.positive) and names:
