@@ -30,7 +30,7 @@ def scratch(tmp_path, monkeypatch, samples):
 
 def run_tutorial(name):
     script = examples(f"tutorials/{name}.md", "sh")
-    done = subprocess.run(["bash", "-eu", "-c", script], capture_output=True, text=True)
+    done = subprocess.run(["bash", "-euo", "pipefail", "-c", script], capture_output=True, text=True)
     if done.returncode and "Hugging Face hub" in done.stderr:
         pytest.skip("the hub is unreachable")
     assert done.returncode == 0, done.stderr
