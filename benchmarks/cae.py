@@ -11,13 +11,13 @@ import sys
 import numpy as np
 
 import fsclf
-from fsclf.retrieval import captions
-from fsclf.retrieval.features import frozen_features
-from fsclf.retrieval.matcher import as_input, through
+from fsclf.retrieval.encoders.features import frozen_features
+from fsclf.retrieval.encoders.pretrained import Pretrained
+from fsclf.retrieval.inputs import captions
+from fsclf.retrieval.matchers.matcher import as_input, through
+from fsclf.retrieval.matchers.pairs import Pairs
 from fsclf.retrieval.metrics import measure_vectors
-from fsclf.retrieval.pairs import Pairs
-from fsclf.retrieval.pretrained import Pretrained
-from fsclf.retrieval.recipes import SIGLIP
+from fsclf.steps.matchers import SIGLIP
 from search_speed import IMAGES
 
 

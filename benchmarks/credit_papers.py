@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 import fsclf
-from fsclf.splits import draw
+from fsclf.learning.folds import draw
 from harness import data_file, groups_file, show
 
 UNDATED = ("taiwan_bankruptcy", "polish_5year", "polish_1year")

@@ -13,12 +13,12 @@ import sys
 import numpy as np
 
 import fsclf
-from fsclf.retrieval import captions
-from fsclf.retrieval.encoding import unit
-from fsclf.retrieval.neighbours import nearest
-from fsclf.retrieval.pretrained import Pretrained
-from fsclf.retrieval.recipes import SIGLIP
-from fsclf.retrieval.store import index_path, opened
+from fsclf.retrieval.encoders.encoding import unit
+from fsclf.retrieval.encoders.pretrained import Pretrained
+from fsclf.retrieval.inputs import captions
+from fsclf.retrieval.store.database import index_path, opened
+from fsclf.retrieval.store.neighbours import nearest
+from fsclf.steps.matchers import SIGLIP
 from search_quality import PASCAL
 from search_speed import FSCLF, seconds
 

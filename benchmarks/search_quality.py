@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 import fsclf
-from fsclf.retrieval import captions
+from fsclf.retrieval.inputs import captions
 from search_speed import FSCLF, IMAGES
 
 PASCAL = IMAGES / "pascal_sentences" / "captions.csv"

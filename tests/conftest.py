@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pytest
 from hypothesis import settings
 
-from fsclf.progress import log
+from fsclf.runtime.progress import log
 from fsclf_cli import main
 
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)

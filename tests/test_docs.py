@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from fsclf.settings import Context
+from fsclf.learning.step import Context
 from made_up import dataset, planted
 
 ROOT = Path(__file__).parent.parent

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from jinja2 import Template
 
-from fsclf.parallel import in_threads
-from fsclf.retrieval.searching import Hit
+from fsclf.commands.search import Hit
+from fsclf.runtime.parallel import in_threads
 from fsclf_cli.terminal import inert
 from fsclf_cli.thumbnails import in_base64, thumbnail
 

@@ -11,7 +11,7 @@ import click
 from click import IntRange, argument, option
 
 from fsclf import UsageError
-from fsclf.parallel import workers
+from fsclf.runtime.parallel import workers
 from fsclf_cli import process, terminal
 
 FILE: Any = {"type": click.Path(path_type=Path, readable=False), "metavar": "FILE"}

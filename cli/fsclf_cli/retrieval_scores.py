@@ -13,7 +13,7 @@ def show(
     results: list[dict[str, Any]], format: str, plot: Path | None, output: Path | None, require: Sequence[str]
 ) -> None:
     if plot:
-        from fsclf.retrieval.curves import save_curves
+        from fsclf.reports.search_curves import save_curves
 
         save_curves(results, plot)
     columns: dict[str, Any] = {key: [result[key] for result in results] for key in results[0] if key != "curve"}

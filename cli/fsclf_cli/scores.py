@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fsclf.validation import summaries
+from fsclf.reports import summaries
 from fsclf.validation.curves import Scores, scores_to_draw
 from fsclf.validation.evaluation import Evaluation
 from fsclf_cli import terminal

@@ -9,7 +9,7 @@ from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
 from fsclf import UsageError
-from fsclf.files import replacing
+from fsclf.runtime.files import replacing
 from fsclf_cli import process
 
 HELD_IN_MEMORY = 16 << 20
@@ -38,7 +38,7 @@ def model_and_table(model_path: str, table_path: str) -> tuple[Any, str | IO[byt
 
 
 def model(path: str) -> Any:
-    from fsclf import storage
+    from fsclf.runtime import storage
 
     origin = source(path)
     return storage.load(origin) if isinstance(origin, str) else storage.from_bytes(origin.read(), "standard input")

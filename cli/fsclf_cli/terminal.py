@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NoReturn, TextIO
 from unicodedata import east_asian_width
 
-from fsclf.progress import log, watcher
+from fsclf.runtime.progress import log, watcher
 
 CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 BOLD, RED, YELLOW = "1", "31", "33"

@@ -9,13 +9,14 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
-from fsclf.costs import Decision
-from fsclf.fitting import Fitter
-from fsclf.options import set_up
-from fsclf.recipe import Recipe, parse
-from fsclf.selection.outcome import NoInformation
-from fsclf.tables import read
+from fsclf.commands.options import set_up
+from fsclf.learning.decision import Decision
+from fsclf.learning.fitting import Fitter
+from fsclf.learning.recipe import Recipe
+from fsclf.learning.selection import NoInformation
+from fsclf.steps.parsing import parse
 from fsclf.tables.matching import Match
+from fsclf.tables.reading import read
 
 _LABEL, _GROUP, _TIME = "(label)", "(group)", "(time)"
 

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 import pytest
 
 import fsclf
-from fsclf.progress import watcher
+from fsclf.runtime.progress import watcher
 from made_up import planted
 
 distributed = pytest.importorskip("distributed")
@@ -64,7 +64,7 @@ def test_a_cluster_gives_the_local_result_though_a_worker_is_killed(cli, cluster
 
 
 def test_an_unreachable_scheduler_is_a_clear_error(cli, monkeypatch):
-    monkeypatch.setattr("fsclf.parallel.CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr("fsclf.runtime.parallel.CONNECT_SECONDS", 0.3)
     done = cli("crossval", "nb", "--scheduler", free_address(), stdin=planted().to_csv(index=False))
     assert done.status == 2
     assert "no Dask scheduler answers" in done.err

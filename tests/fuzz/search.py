@@ -27,7 +27,8 @@ from pathlib import Path
 import numpy as np
 
 import fsclf
-from fsclf.retrieval import captions, describing, embeddings, neighbours, store
+from fsclf.retrieval.inputs import captions
+from fsclf.retrieval.store import database, describing, embeddings, neighbours
 
 HANG_SECONDS = 30
 TOKENS = [
@@ -79,7 +80,7 @@ def index_inputs(dice):
 
 def use_index():
     describing.describe("input")
-    with store.opened(Path("input")) as opened, opened.transaction():
+    with database.opened(Path("input")) as opened, opened.transaction():
         opened.required_space()
         neighbours.nearest(opened, "image", np.ones(min(opened.dimensions, 99), np.float32), 3)
     fsclf.export("exported.npz", "input")

@@ -15,8 +15,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import fsclf
-from fsclf import storage
-from fsclf.recipe import parse
+from fsclf.runtime import storage
+from fsclf.steps.parsing import parse
 from fsclf.tables.loading import load
 
 MODELS = Path(__file__).parent.parent / "fixtures" / "models"

@@ -54,11 +54,11 @@ def run(
 
     evaluation = fsclf.evaluate(*sources, **options)
     if plot:
-        from fsclf.validation.plots import save_curves
+        from fsclf.reports.plots import save_curves
 
         save_curves(curves.scores_to_draw(evaluation.entries), plot)
     if html:
-        from fsclf.validation.report import render
+        from fsclf.reports.page import render
 
         streams.write_text(render(evaluation), html)
     if format == "csv":

@@ -55,7 +55,7 @@ def run(
 
 def _piped_paths() -> list[str]:
     """The photos and folders among paths that come one a line, or ended by NUL as from `find -print0`."""
-    from fsclf.retrieval.photos import is_photo_name
+    from fsclf.retrieval.inputs.photos import is_photo_name
 
     streams.source("-")
     content = sys.stdin.buffer.read()

@@ -19,7 +19,7 @@ def run(file: str, format: str) -> None:
     Say what a model or an index is, how it was made, and which columns it needs.
     Also shows a C4.5 tree, a tuner's trials and the leaderboard of auto.
     """
-    from fsclf.inspecting import inspect
+    from fsclf.commands.inspect import inspect
 
     facts = inspect(streams.model(file) if file == "-" else file)
     if format == "json":

@@ -51,8 +51,8 @@ def run(
     Find photos or captions in an index, by words or by example.
     """
     import fsclf
-    from fsclf.retrieval import results
-    from fsclf.retrieval.store import is_index
+    from fsclf.retrieval.ranking import results
+    from fsclf.retrieval.store.database import is_index
 
     if any(file and is_index(file) for file in (output, html)):
         raise UsageError("the output would overwrite an index; to choose the index to search, use --index")

@@ -1,1 +1,1 @@
-"""Image-text search: encoders, the index, training on captioned photos, and ranking metrics."""
+"""Finding photos by words and words by photos."""

@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from fsclf.retrieval.captions import Caption
-from fsclf.retrieval.neighbours import best
+from fsclf.retrieval.inputs.captions import Caption
 
 TEXT_TO_IMAGE, IMAGE_TO_TEXT = "text_to_image", "image_to_text"
 DEPTH = 50  # the R of MAP@R
@@ -88,3 +87,10 @@ def measure_vectors(rows: Sequence[Caption], images: np.ndarray, texts: np.ndarr
         TEXT_TO_IMAGE: truth.measure(captions, firsts[to_images], firsts, whole=True),
         IMAGE_TO_TEXT: truth.measure(firsts, to_texts, captions, whole=True),
     }
+
+
+def best(scores: np.ndarray, top: int) -> np.ndarray:
+    """The positions of the `top` highest scores (all if 0), in order. Ties keep their order."""
+    floor = np.partition(scores, -top)[-top] if 0 < top < len(scores) else -np.inf
+    contenders = np.flatnonzero(scores >= floor)
+    return contenders[np.argsort(-scores[contenders], kind="stable")][: top or None]

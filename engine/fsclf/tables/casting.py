@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from fsclf.errors import DataError, UsageError, listing
-from fsclf.progress import log
-from fsclf.tables.labels import tidy
+from fsclf.runtime.progress import log
+from fsclf.tables.cells.labels import tidy
 from fsclf.tables.roles import LABEL_NAMES, Roles, identifiers_among
 from fsclf.tables.table import Table
 

@@ -5,8 +5,8 @@ from collections import Counter
 import pyarrow as pa
 
 from fsclf.errors import DataError, listing
-from fsclf.progress import log
-from fsclf.tables.labels import label_key
+from fsclf.runtime.progress import log
+from fsclf.tables.cells.labels import label_key
 from fsclf.tables.reshaping import with_columns
 from fsclf.tables.roles import LABEL_NAMES, identifiers_among
 from fsclf.tables.table import Table

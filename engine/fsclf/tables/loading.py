@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
-from fsclf.chunks import thinned
-from fsclf.dataset import Columns, Dataset
 from fsclf.errors import DataError, UsageError, listing
-from fsclf.progress import log
+from fsclf.runtime.chunks import thinned
+from fsclf.runtime.progress import log
 from fsclf.tables import casting
-from fsclf.tables.labels import find_classes, tidy
-from fsclf.tables.numbers import missing_spellings, parse
-from fsclf.tables.periods import order_periods
+from fsclf.tables.cells.labels import find_classes, tidy
+from fsclf.tables.cells.numbers import missing_spellings, parse
+from fsclf.tables.cells.periods import order_periods
+from fsclf.tables.dataset import Columns, Dataset
 from fsclf.tables.roles import LABEL_NAMES, Roles
 from fsclf.tables.table import Block, Table
 from fsclf.tables.writing import Excerpt

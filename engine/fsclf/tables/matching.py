@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fsclf.dataset import Columns
 from fsclf.errors import DataError, listing
-from fsclf.progress import log
-from fsclf.tables.labels import label_key, tidy
-from fsclf.tables.numbers import missing_spellings
+from fsclf.runtime.progress import log
+from fsclf.tables.cells.labels import label_key, tidy
+from fsclf.tables.cells.numbers import missing_spellings
+from fsclf.tables.dataset import Columns
 from fsclf.tables.roles import Roles
 from fsclf.tables.table import Block, Table
 

@@ -12,7 +12,7 @@ from tempfile import SpooledTemporaryFile
 from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
 from fsclf.errors import DataError, UsageError, nearest
-from fsclf.files import PathLike, codec, decoding
+from fsclf.runtime.files import PathLike, codec, decoding
 from fsclf.tables import limits
 from fsclf.tables.formats import delimited
 from fsclf.tables.roles import Roles

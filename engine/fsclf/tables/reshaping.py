@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from fsclf.errors import DataError
-from fsclf.progress import log
+from fsclf.runtime.progress import log
 from fsclf.tables.table import Table, TextBlock
 
 SAMPLE_ID = "sample_id"

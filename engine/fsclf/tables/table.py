@@ -10,9 +10,9 @@ import numpy as np
 import pyarrow as pa
 
 from fsclf.errors import DataError, listing, nearest
-from fsclf.parallel import in_threads
+from fsclf.runtime.parallel import in_threads
 from fsclf.tables import limits
-from fsclf.tables.numbers import Numbers, parse, settle_decimal
+from fsclf.tables.cells.numbers import Numbers, parse, settle_decimal
 from fsclf.tables.roles import MARK, Roles
 
 R = TypeVar("R")

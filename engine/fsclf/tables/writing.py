@@ -11,8 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fsclf.errors import UsageError
-from fsclf.files import PathLike, replacing
-from fsclf.formulas import FORMULA
+from fsclf.runtime.files import PathLike, replacing
+from fsclf.runtime.formulas import FORMULA
 from fsclf.tables.roles import Roles
 from fsclf.tables.table import Block, Table
 

@@ -1,1 +1,1 @@
-"""Judging models: cross-validation, scores with intervals, significance and drift."""
+"""How far a result can be believed: intervals, significance, stability, drift, and the findings about a table."""

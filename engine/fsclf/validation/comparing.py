@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from fsclf.metrics import LOWER_IS_BETTER
-from fsclf.progress import log
+from fsclf.learning.metrics import LOWER_IS_BETTER
+from fsclf.runtime.progress import log
 from fsclf.validation import significance
 from fsclf.validation.predictions import Entry
 from fsclf.validation.scoring import Run

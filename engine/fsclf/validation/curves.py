@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fsclf.metrics import ratio, sweep
+from fsclf.learning.metrics import ratio, sweep
 from fsclf.validation.predictions import Entry
 
 MOST_POINTS = 400

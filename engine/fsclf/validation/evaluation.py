@@ -1,18 +1,16 @@
-"""`evaluate`: predictions to metrics with intervals, and comparisons of contenders."""
+"""An evaluation: the metrics of each contender on each data set, and the tests between them."""
 
 import math
-from dataclasses import dataclass, replace
-from itertools import groupby
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from fsclf import metrics
-from fsclf.errors import UsageError, nearest
-from fsclf.tables import Source, Table, read
+from fsclf.learning import metrics
+from fsclf.tables.table import Table
 from fsclf.tables.writing import Sheet
 from fsclf.validation import requirements
-from fsclf.validation.predictions import Entry, read_entries
+from fsclf.validation.predictions import Entry
 from fsclf.validation.scoring import Run, intervals, point_scores
 
 
@@ -38,38 +36,7 @@ class Evaluation:
         return Sheet(columns, report=True)
 
 
-def evaluate(
-    *predictions: Source, metric: str = "balanced_accuracy", by: str | None = None, seed: int = 0, **reading: Any
-) -> Evaluation:
-    """Judge predictions. Each source is a data set, or one per value of the column `by`; each recipe is a contender."""
-    if metric not in metrics.METRICS:
-        raise UsageError(f"unknown --metric {metric!r}; {nearest(metric, metrics.METRICS)}")
-    reading.setdefault("decimal", ".")  # only counters and probabilities are read as numbers, and they need no mark
-    tables = [read(source, **reading) for source in predictions]
-    if len({table.name for table in tables}) < len(tables):
-        tables = [replace(table, name=f"{table.name} {number}") for number, table in enumerate(tables, 1)]
-    entries, results, tests = [], [], []
-    for table in tables:
-        for dataset, group in groupby(read_entries(table, by), lambda entry: entry.dataset):
-            name = f"{table.name}, {dataset}" if by and len(tables) > 1 else dataset
-            contenders = [replace(entry, dataset=name) for entry in group]
-            ranked = [(_result(entry, seed), entry) for entry in contenders]
-            ranked.sort(key=lambda pair: _rank(pair[0], metric))
-            results += [result for result, _ in ranked]
-            entries += [entry for _, entry in ranked]
-            if len(contenders) > 1:
-                from fsclf.validation.comparing import paired_tests
-
-                tests += paired_tests(entries[-len(contenders) :])
-        tests += _permutation_tests(table)
-    if len({entry.recipe for entry in entries}) > 1:
-        from fsclf.validation.comparing import tests_across
-
-        tests += tests_across(results, metric)
-    return Evaluation(_defined(results), _defined(tests), metric, entries)
-
-
-def _result(entry: Entry, seed: int) -> dict[str, Any]:
+def judge(entry: Entry, seed: int) -> dict[str, Any]:
     run, counts = entry.run, entry.run.confusion
     scores, each = point_scores(run), metrics.against_the_rest(counts[None])
     found = intervals(run, scores, seed)
@@ -112,12 +79,12 @@ def _rows(run: Run) -> int:
     return int(np.count_nonzero(np.bincount(run.row)))
 
 
-def _rank(result: dict[str, Any], metric: str) -> float:
+def sort_key(result: dict[str, Any], metric: str) -> float:
     score = result[metric]
     return math.inf if math.isnan(score) else score if metric in metrics.LOWER_IS_BETTER else -score
 
 
-def _permutation_tests(table: Table) -> list[dict[str, Any]]:
+def passed_on_tests(table: Table) -> list[dict[str, Any]]:
     tests = []
     for said in table.roles.permutation:
         try:
@@ -129,10 +96,10 @@ def _permutation_tests(table: Table) -> list[dict[str, Any]]:
     return tests
 
 
-def _defined(value: Any) -> Any:
+def with_none_for_nan(value: Any) -> Any:
     """With None in place of NaN, which JSON lacks."""
     if isinstance(value, dict):
-        return {key: _defined(item) for key, item in value.items()}
+        return {key: with_none_for_nan(item) for key, item in value.items()}
     if isinstance(value, list):
-        return [_defined(item) for item in value]
+        return [with_none_for_nan(item) for item in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value

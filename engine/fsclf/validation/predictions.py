@@ -5,13 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from fsclf.errors import DataError, listing, nearest
-from fsclf.progress import log
-from fsclf.tables import Table
+from fsclf.runtime.progress import log
 from fsclf.tables.casting import find_groups
-from fsclf.tables.labels import find_classes, label_key, match_classes
-from fsclf.tables.numbers import MISSING, is_plain
+from fsclf.tables.cells.labels import find_classes, label_key, match_classes
+from fsclf.tables.cells.numbers import MISSING, is_plain
 from fsclf.tables.roles import Roles, identifiers_among
-from fsclf.tables.table import Block
+from fsclf.tables.table import Block, Table
 from fsclf.validation.scoring import Run, members
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from fsclf.errors import CheckFailed, UsageError, nearest
-from fsclf.metrics import LOWER_IS_BETTER
+from fsclf.learning.metrics import LOWER_IS_BETTER
 
 
 def check(results: list[dict[str, Any]], require: Sequence[str]) -> None:

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from fsclf import metrics
-from fsclf.chunks import slices
-from fsclf.parallel import in_threads
+from fsclf.learning import metrics
+from fsclf.runtime.chunks import slices
+from fsclf.runtime.parallel import in_threads
 
 CONFIDENCE = 0.95
 MOST_REPLICATES, FEWEST_REPLICATES = 1_000, 200

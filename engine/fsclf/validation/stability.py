@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from fsclf.progress import log
+from fsclf.runtime.progress import log
 from fsclf.tables.writing import Sheet
 
 COLUMNS = ("recipe", "feature", "chosen", "folds", "frequency", "stability")

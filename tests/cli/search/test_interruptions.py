@@ -13,10 +13,10 @@ from engine.retrieval import tiny
 # The real command, saving after each photo, which stops to wait inside the transaction of its sixth.
 HALTING = """
 import sys
-from fsclf.retrieval import indexing, store
+from fsclf.retrieval.store import database, update
 from fsclf_cli.main import main
 
-indexing.SAVE_SECONDS, put = -1, store.Store.put
+update.SAVE_SECONDS, put = -1, database.Store.put
 
 def put_and_halt(self, item, vector):
     put(self, item, vector)
@@ -24,7 +24,7 @@ def put_and_halt(self, item, vector):
         print("half-way", flush=True)
         sys.stdin.readline()
 
-store.Store.put = put_and_halt
+database.Store.put = put_and_halt
 main()
 """
 

@@ -50,7 +50,7 @@ def captioned(made):
 @pytest.fixture
 def said(monkeypatch):
     """The library's warnings, as a list that fills."""
-    from fsclf.progress import log
+    from fsclf.runtime.progress import log
 
     monkeypatch.setattr(log, "warning", (messages := []).append)
     return messages

@@ -6,8 +6,8 @@ from sklearn.metrics import average_precision_score, top_k_accuracy_score
 
 import fsclf
 from fsclf import DataError
-from fsclf.retrieval.captions import Caption
-from fsclf.retrieval.encoding import unit
+from fsclf.retrieval.encoders.encoding import unit
+from fsclf.retrieval.inputs.captions import Caption
 from fsclf.retrieval.metrics import measure_vectors
 
 TRUTH = "image,caption,label\na.jpg,one,x\nb.jpg,two,y\nc.jpg,three,x|z\nd.jpg,four,\n"

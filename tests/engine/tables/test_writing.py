@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fsclf
-from fsclf.tables.numbers import parse
+from fsclf.tables.cells.numbers import parse
 from fsclf.tables.roles import Roles
 from fsclf.tables.writing import Excerpt, write_columns
 from made_up import dataset, messy, table

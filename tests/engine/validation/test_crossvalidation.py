@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import fsclf
-from fsclf.selection.fcbf import Fcbf
+from fsclf.steps.selection.fcbf import Fcbf
 from made_up import planted
 
 

@@ -7,8 +7,8 @@ from scipy import stats
 from sklearn import metrics as sk
 
 import fsclf
+from fsclf.reports.page import render
 from fsclf.validation import scoring, significance
-from fsclf.validation.report import render
 from fsclf.validation.requirements import check
 from fsclf.validation.stability import stability_index
 from made_up import planted, table

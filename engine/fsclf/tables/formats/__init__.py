@@ -1,1 +1,1 @@
-"""One module per family of file formats. Each turns a file into a `Table`."""
+"""From the bytes of a file to a `Table`, with a module for each family of formats."""

@@ -7,9 +7,9 @@ import arff
 
 from fsclf.errors import DataError
 from fsclf.tables import limits
+from fsclf.tables.cells.numbers import is_plain
+from fsclf.tables.formats.layout import Rows
 from fsclf.tables.formats.workbook import cell_text
-from fsclf.tables.layout import Rows
-from fsclf.tables.numbers import is_plain
 from fsclf.tables.roles import LABEL_NAMES
 from fsclf.tables.table import Table, TextBlock
 

@@ -19,7 +19,7 @@ import pyarrow.compute as pc
 
 from fsclf.errors import DataError, UsageError
 from fsclf.tables import limits
-from fsclf.tables.layout import HEAD_ROWS, Rows, find_layout
+from fsclf.tables.formats.layout import HEAD_ROWS, Rows, find_layout
 from fsclf.tables.table import Block, Table
 
 PART_CHARACTERS = 1 << 20

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from fsclf.errors import DataError
 from fsclf.tables import limits
-from fsclf.tables.numbers import Numbers, blank_out, parse
+from fsclf.tables.cells.numbers import Numbers, blank_out, parse
 from fsclf.tables.roles import Roles
 from fsclf.tables.table import Block, Table
 

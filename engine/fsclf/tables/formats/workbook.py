@@ -9,7 +9,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from fsclf.errors import DataError, listing, nearest
 from fsclf.tables import limits
-from fsclf.tables.layout import Rows, find_layout
+from fsclf.tables.formats.layout import Rows, find_layout
 from fsclf.tables.table import Table
 
 

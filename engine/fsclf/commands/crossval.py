@@ -1,0 +1,102 @@
+"""`crossval`: out-of-fold predictions of whole recipes, every step of which is fitted inside each fold."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from fsclf.commands.options import refuse_selection_bias, set_up
+from fsclf.errors import UsageError, nearest
+from fsclf.learning.metrics import METRICS
+from fsclf.model.output import outcome_columns, refuse_clashes
+from fsclf.runtime.progress import log
+from fsclf.steps.parsing import parse
+from fsclf.tables.loading import Labelled
+from fsclf.tables.reading import Source
+from fsclf.tables.roles import Roles
+from fsclf.tables.writing import Sheet
+from fsclf.validation.crossvalidation import Plan, collect_runs, permutation_tests
+from fsclf.validation.scoring import Run
+from fsclf.validation.stability import stability_report
+
+
+@dataclass(frozen=True, kw_only=True)
+class CrossValidation(Sheet):
+    """The predictions, and what else the folds showed."""
+
+    features: tuple[str, ...]
+    kept: dict[str, list[np.ndarray | None]]  # by recipe and fold
+    permutation_tests: list[dict[str, Any]]
+
+    @property
+    def stability(self) -> Sheet:
+        return stability_report(self.features, self.kept)
+
+
+def crossval(
+    recipes: str | Sequence[str],
+    data: Source,
+    *,
+    folds: int = 5,
+    repeats: int = 1,
+    gap: int = 0,
+    permutations: int = 0,
+    metric: str = "balanced_accuracy",
+    plain: bool = False,
+    allow_selection_bias: bool = False,
+    **options: Any,
+) -> CrossValidation:
+    """Cross-validate recipes on shared folds. `options` are those of the command, as keywords."""
+    texts = dict.fromkeys(map(str.strip, recipes.split(",") if isinstance(recipes, str) else recipes))
+    parsed = [parse(text).require_classifier() for text in texts]
+    if folds < 2 or repeats < 1:
+        raise UsageError("cross-validation needs at least two folds and one repeat")
+    if metric not in METRICS:
+        raise UsageError(f"unknown --metric {metric!r}; {nearest(metric, METRICS)}")
+    labelled, context = set_up(parsed, data, **options)
+    table, rows = labelled.table, labelled.data
+    if not allow_selection_bias:
+        whole = ",".join(f"{table.roles.selected}+{text}" for text in texts)
+        refuse_selection_bias(table, "cross-validation", f"fsclf crossval {whole}...")
+    if gap and rows.periods is None:
+        raise UsageError("--gap needs the column of periods, as --time COL")
+    refuse_clashes(table.roles.carried, rows.classes, table.name)
+
+    plan = Plan(parsed, context, folds, repeats, gap)
+    tasks = plan.tasks(rows)
+    outcomes = plan.map(partial(plan.run, rows), tasks, "folds")
+    by_recipe = dict(zip(texts, zip(*outcomes)))
+    for text, own in by_recipe.items():
+        if idle := sum(outcome.learned_nothing for outcome in own):
+            log.warning(f"{text} had nothing to learn from in {idle} of {len(own)} folds, and gave the class priors")
+
+    runs = dict(zip(texts, collect_runs(rows, tasks, outcomes)))
+    tests = permutation_tests(plan, rows, runs, metric, permutations) if permutations else []
+    passed_on = tuple(f"{t['metric']} {t['statistic']} {t['permutations']} {t['p']} {t['recipe']}" for t in tests)
+    roles = Roles(group_by=table.roles.group_by or labelled.group_column, time=table.roles.time, permutation=passed_on)
+    columns = _columns(labelled, runs, [] if plain else roles.header())
+    kept = {text: [outcome.kept for outcome in own] for text, own in by_recipe.items()}
+    return CrossValidation(columns, features=rows.columns.names, kept=kept, permutation_tests=tests)
+
+
+def _columns(labelled: Labelled, runs: dict[str, Run], roles_header: list[str]) -> dict[str, Any]:
+    table, classes = labelled.table, labelled.data.classes
+
+    def joined(part: str) -> np.ndarray:
+        return np.concatenate([getattr(run, part) for run in runs.values()])
+
+    rows = labelled.rows[joined("row")]
+    carried = table.text(sorted(table.roles.carried, key=table.names.index))
+    return {
+        **{name: cells.take(rows) for name, cells in carried.items()},
+        "recipe": pa.array(list(runs)).take(np.repeat(np.arange(len(runs)), len(rows) // len(runs))),
+        "repeat": joined("repeat"),
+        "fold": joined("fold"),
+        "row": rows + 1,
+        "actual": pa.array(classes).take(joined("actual")),
+        **outcome_columns(classes, joined("predicted"), joined("probabilities")),
+        **dict.fromkeys(roles_header, pa.nulls(len(rows), pa.string())),
+    }

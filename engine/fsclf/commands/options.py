@@ -1,0 +1,94 @@
+"""From the user's options to labelled rows and a context for fitting."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from fsclf.errors import DataError, UsageError, nearest
+from fsclf.learning.decision import Decision
+from fsclf.learning.preparation import SCALES
+from fsclf.learning.recipe import PROJECT, Recipe
+from fsclf.learning.step import Context
+from fsclf.runtime.files import PathLike
+from fsclf.tables.casting import columns_named
+from fsclf.tables.cells.numbers import is_plain
+from fsclf.tables.loading import Labelled, load
+from fsclf.tables.reading import Source, read
+from fsclf.tables.table import Table
+
+
+def set_up(
+    recipes: Sequence[Recipe],
+    source: Source,
+    *,
+    seed: int = 0,
+    scale: str | None = None,
+    feature_groups: PathLike | None = None,
+    cost: str | float = "balanced",
+    base_rate: float | None = None,
+    increasing: Sequence[str] = (),
+    decreasing: Sequence[str] = (),
+    **reading: Any,
+) -> tuple[Labelled, Context]:
+    """Read the table and check the options against it, before any time is spent on fitting."""
+    if (scale := scale or Context.scale) not in SCALES:
+        raise UsageError(f"--scale cannot be {scale!r}; {nearest(scale, SCALES)}")
+    if base_rate is not None and not 0 < base_rate < 1:
+        raise UsageError(f"--base-rate is a share between 0 and 1, such as 0.02, not {base_rate:g}")
+    labelled = load(read(source, **reading))
+    if base_rate is not None:
+        labelled.require_positive("--base-rate")
+    for rule in {getattr(recipe.steps[-1], "cost", None) or str(cost) for recipe in recipes}:
+        Decision.of(rule, labelled.data, base_rate)
+        if is_plain(rule) and float(rule) != 1:
+            labelled.require_positive("a cost ratio")
+    groups = None
+    if feature_groups:
+        from fsclf.steps.selection.grouping import read_feature_groups
+
+        groups = read_feature_groups(feature_groups, labelled.table, labelled.data.columns.names)
+    monotone = _monotone(labelled, recipes, increasing, decreasing) if increasing or decreasing else {}
+    labelled = replace(labelled, trust=_trust(labelled.table))
+    return labelled, Context(seed, scale, groups, monotone, str(cost), base_rate)
+
+
+def refuse_selection_bias(table: Table, command: str, instead: str) -> None:
+    """Features chosen on all rows have seen any labels that are held out later. `...` in `instead` is the roles."""
+    if selected := table.roles.selected:
+        roles = table.roles
+        named = [
+            ("target", roles.target),
+            ("group-by", roles.group_by),
+            ("time", roles.time),
+            *(("keep", k) for k in roles.keep),
+        ]
+        options = "".join(f" --{option} {shlex.quote(name)}" for option, name in named if name)
+        raise DataError(
+            f"{table.name} was selected by {selected} on all its rows, so {command} would flatter it; "
+            f"run `{instead.replace('...', options, 1)}` on the full table, or pass --allow-selection-bias"
+        )
+
+
+def _trust(table: Table) -> float:
+    said = table.roles.trust or "1"
+    if not (is_plain(said) and 0 < float(said) <= 1):
+        raise table.damaged_roles()
+    return float(said)
+
+
+def _monotone(
+    labelled: Labelled, recipes: Sequence[Recipe], increasing: Sequence[str], decreasing: Sequence[str]
+) -> dict[str, int]:
+    option, columns = "--increasing or --decreasing", labelled.data.columns
+    if len(labelled.data.classes) > 2 or not all(
+        r.steps[-1].takes_monotone and PROJECT not in r.kinds for r in recipes
+    ):
+        raise UsageError(f"{option} needs two classes, and xgboost or bo-xgboost on unprojected features")
+    labelled.require_positive(option)
+    signs: dict[str, int] = {}
+    for sign, names in ((1, increasing), (-1, decreasing)):
+        for name in columns_named(labelled.table, (names,) if isinstance(names, str) else tuple(names), option):
+            if name not in columns.names or name in columns.categories or signs.setdefault(name, sign) != sign:
+                raise UsageError(f"{option} takes numeric features, each one way, so not {name!r}")
+    return signs

@@ -1,0 +1,81 @@
+"""One query against an index: a weighted sum of texts and photos, ranked by cosine."""
+
+import os
+import re
+from collections.abc import Iterable
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from fsclf.errors import DataError, UsageError, nearest
+from fsclf.retrieval.encoders.encoding import CAPTION, IMAGE, unit
+from fsclf.retrieval.encoders.pretrained import ONE_QUERY
+from fsclf.retrieval.inputs import photos
+from fsclf.retrieval.inputs.paths import from_here
+from fsclf.retrieval.ranking.queries import Queries
+from fsclf.retrieval.store import neighbours
+from fsclf.retrieval.store.database import index_path, opened
+from fsclf.runtime.files import PathLike
+
+Terms: TypeAlias = PathLike | Iterable[PathLike]
+
+KINDS = {"images": IMAGE, "captions": CAPTION}
+NOT_WEIGHT = 0.5
+WEIGHTED = re.compile(r"(?s)(\d{0,6}\.?\d{1,6}):(?!\d\d?\b)(.*)")  # 2:sunset, but not 16:9 or 10:30
+
+
+class Hit(NamedTuple):
+    rank: int
+    score: float
+    item: str  # a path that opens from the working folder, or a caption
+    photo: str  # the item itself, or the photo that it describes; empty if there is none
+
+
+def search(
+    text: Terms = (),
+    *,
+    image: Terms = (),
+    without: Terms = (),
+    among: str = "images",
+    top: int = 10,
+    index: PathLike | None = None,
+) -> list[Hit]:
+    """The `top` items (all if 0) most like the texts and images, and unlike those `without`.
+
+    A term may start with a weight, as in `2:sunset`.
+    """
+    if among not in KINDS:
+        raise UsageError(f"cannot search in {among!r}; {nearest(among, KINDS)}")
+    terms = [(CAPTION, *_weighed(term, 1)) for term in _several(text)]
+    terms += [(IMAGE, *_weighed(term, 1)) for term in _several(image)]
+    if not terms or not all(term.strip() for _, _, term in terms):
+        raise UsageError("the query is empty; give --text WORDS, --image FILE or --queries TABLE")
+    for weight, term in (_weighed(term, NOT_WEIGHT) for term in _several(without)):
+        terms.append((IMAGE if term.lower().endswith(photos.SUFFIXES) else CAPTION, -weight, term))
+
+    with opened(index_path(index)) as store:
+        queries = Queries(store, ONE_QUERY)
+        for kind, _, term in terms:
+            if kind == CAPTION and not queries.encoder.understands(term):
+                raise DataError(f"the encoder knows none of the words in {term!r}; try other words")
+        query = sum(weight * queries.vectors(kind, [term])[0] for kind, weight, term in terms)
+        if np.linalg.norm(query) < 1e-4:
+            raise UsageError("the terms of the query cancel out")
+        with store.transaction():
+            queries.require_same_space()
+            found = neighbours.nearest(store, KINDS[among], unit(np.asarray(query, np.float32)), top)
+    if not found:
+        raise DataError(f"{store.path} holds no {among}; add a folder or a captions table with `fsclf index`")
+    return [
+        Hit(rank, score, item.shown, item.shown if item.is_file else item.pair and from_here(item.pair))
+        for rank, (item, score) in enumerate(found, 1)
+    ]
+
+
+def _several(terms: Terms) -> list[str]:
+    return [os.fspath(term) for term in ([terms] if isinstance(terms, str | os.PathLike) else terms)]
+
+
+def _weighed(term: str, default: float) -> tuple[float, str]:
+    found = None if os.path.isfile(term) else WEIGHTED.fullmatch(term)
+    return (float(found[1]), found[2]) if found else (default, term)

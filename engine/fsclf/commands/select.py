@@ -1,0 +1,70 @@
+"""`select`: a table without the features that a recipe drops, and the reason for each."""
+
+from dataclasses import dataclass
+from typing import IO, Any
+
+import numpy as np
+
+from fsclf.commands.options import set_up
+from fsclf.learning.fitting import Fitter, Stage
+from fsclf.learning.recipe import Recipe
+from fsclf.runtime.files import PathLike
+from fsclf.runtime.progress import log
+from fsclf.steps.parsing import parse
+from fsclf.tables.reading import Source
+from fsclf.tables.writing import Excerpt, Sheet, Writable
+
+
+@dataclass(frozen=True)
+class Selected(Writable):
+    """The narrower table, and how it came about."""
+
+    table: Excerpt
+    features: tuple[str, ...]  # those kept
+    recipe: Recipe
+    stage: Stage
+    offered: tuple[str, ...]
+
+    def write(self, file: IO[bytes], name: PathLike | None = None) -> None:
+        self.table.write(file, name)
+
+    def to_frame(self) -> Any:
+        return self.table.to_frame()
+
+    @property
+    def report(self) -> Sheet:
+        """A row for every input feature, told by the step that dropped it, or else by the last."""
+        count = len(self.offered)
+        columns: dict[str, Any] = {"feature": self.offered, "selected": np.isin(np.arange(count), self.stage.kept)}
+        for step, (seen, outcome) in zip(self.recipe.names, self.stage.selections):
+            told = {"step": step, "score": outcome.scores, "reason": outcome.reasons, **outcome.details}
+            for name, values in told.items():
+                columns.setdefault(name, np.full(count, None))[seen] = values
+        if descriptions := self.table.table.descriptions:
+            columns["description"] = [descriptions.get(name) for name in self.offered]
+        return Sheet(columns, report=True)
+
+
+def select(recipe: str, data: Source, *, plain: bool = False, **options: Any) -> Selected:
+    """Choose features by a recipe of selection steps. `options` are those of the command, as keywords."""
+    parsed = parse(recipe).require_selection()
+    labelled, context = set_up([parsed], data, **options)
+    stage = Fitter(labelled.data, context, labelled.trust).stage(parsed.steps)
+    summarise(parsed, stage)
+    table, offered, kept = labelled.table, labelled.data.columns.names, stage.data.columns.names
+    dropped = set(offered).difference(kept)
+    biased_by = table.roles.selected
+    if any(step.sees_labels for step in parsed.steps):
+        biased_by = f"{biased_by}+{recipe}" if biased_by else recipe
+    names, trust = [name for name in table.names if name not in dropped], str(stage.trust) if stage.trust < 1 else None
+    excerpt = labelled.excerpt(names, None, plain, selected=biased_by, trust=trust)
+    return Selected(excerpt, kept, parsed, stage, offered)
+
+
+def summarise(recipe: Recipe, stage: Stage) -> None:
+    for step, (seen, outcome) in zip(recipe.names, stage.selections):
+        log.info(f"{step} kept {outcome.selected.sum():,} of {len(seen):,} features")
+        for line in outcome.summary[:25]:
+            log.info(f"  {line}")
+        if len(outcome.summary) > 25:
+            log.info("  (the other groups are in the report of `select`)")

@@ -1,0 +1,80 @@
+"""`split`: a table to a training table and a test table."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from fsclf.commands.options import refuse_selection_bias
+from fsclf.errors import DataError, UsageError, listing
+from fsclf.learning import folds
+from fsclf.learning.panels import balanced_rows, with_horizon
+from fsclf.runtime.progress import log
+from fsclf.tables.cells.periods import order_periods
+from fsclf.tables.loading import Labelled, load
+from fsclf.tables.reading import Source, read
+from fsclf.tables.writing import Excerpt
+
+TEST_SIZE = 0.3
+
+
+def split(
+    data: Source,
+    *,
+    test_size: float | None = None,
+    test_from: str | int | None = None,
+    gap: int = 0,
+    balance: bool = False,
+    match: tuple[str, ...] | list[str] | str = (),
+    horizon: int = 0,
+    seed: int = 0,
+    plain: bool = False,
+    allow_selection_bias: bool = False,
+    **reading: Any,
+) -> tuple[Excerpt, Excerpt]:
+    """Split at random within each class or, given `time`, into earlier and later periods."""
+    if test_size is not None and (not 0 < test_size < 1 or test_from is not None):
+        raise UsageError("--test-size is a share between 0 and 1, such as 0.3, and does not go with --test-from")
+    table = read(data, **reading)
+    if not allow_selection_bias:
+        refuse_selection_bias(table, "a test set", f"fsclf split..., then fsclf train {table.roles.selected}+svm")
+    if not table.roles.time and (test_from is not None or gap or horizon):
+        raise UsageError("--test-from, --gap and --horizon need the column of periods, as --time COL")
+    labelled, rng = load(table), np.random.default_rng(seed)
+    if unlabelled := len(labelled.lines) - len(labelled.rows):
+        log.warning(f"{unlabelled:,} rows without a label are in neither table")
+    if horizon:
+        labelled = with_horizon(labelled, horizon)
+    positive = None
+    if balance or match:
+        rows = balanced_rows(labelled, (match,) if isinstance(match, str) else tuple(match), rng)
+        labelled = replace(labelled, data=labelled.data.rows(rows), rows=labelled.rows[rows])
+        positive = labelled.data.classes[-1] if labelled.positive_is_clear else None
+
+    if labelled.data.periods is None:
+        fold = folds.holdout(labelled.data, test_size or TEST_SIZE, rng)
+    else:
+        start = _first_tested_period(labelled, test_from, test_size or TEST_SIZE)
+        earlier, later = map(np.flatnonzero, (labelled.data.periods < start - gap, labelled.data.periods >= start))
+        fold = folds.across_time(labelled.data, earlier, later, rng)[0]
+        if left_out := len(earlier) + len(later) - len(fold.train) - len(fold.test):
+            log.warning(f"{left_out:,} rows are left out, so that no {labelled.group_column} is on both sides")
+    for side, rows in fold._asdict().items():
+        if not len(rows):
+            raise DataError(
+                f"{table.name}: no rows are left to {side} on; check --test-size, --test-from or --group-by"
+            )
+        counts = zip(labelled.data.classes, labelled.data.rows(rows).class_counts)
+        log.info(f"{side}: {len(rows):,} rows; {listing([f'{name} {count:,}' for name, count in counts])}")
+    train, test = (labelled.excerpt(labelled.table.names, rows, plain, positive=positive) for rows in fold)
+    return train, test
+
+
+def _first_tested_period(labelled: Labelled, test_from: str | int | None, share: float) -> float:
+    periods, time = labelled.data.periods, labelled.table.roles.time
+    assert periods is not None and time is not None
+    if test_from is None:
+        return max(np.quantile(periods, 1 - share, method="higher"), periods.min() + 1)
+    codes, cells = labelled.table.coded([time])
+    places = order_periods([*cells, str(test_from)], f"--test-from and column {time!r}")
+    return periods[places[codes[labelled.rows, 0]] >= places[-1]].min(initial=periods.max() + 1)

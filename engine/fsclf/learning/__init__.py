@@ -1,0 +1,1 @@
+"""What all methods share: steps and recipes, folds, preparation, calibration, tuning, the decision and metrics."""

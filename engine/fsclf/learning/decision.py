@@ -1,0 +1,66 @@
+"""The decision rule: predict the class of least expected cost. Costs never touch the probabilities."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from fsclf.errors import DataError, UsageError, listing
+from fsclf.tables.cells.labels import match_classes
+from fsclf.tables.cells.numbers import is_plain
+from fsclf.tables.dataset import Dataset
+from fsclf.tables.reading import read
+
+
+@dataclass(frozen=True)
+class Decision:
+    costs: np.ndarray  # of calling a true row's class the column's class
+    shift: np.ndarray  # from the classes' shares in training to their shares in the population
+
+    @classmethod
+    def of(cls, rule: str, data: Dataset, base_rate: float | None) -> "Decision":
+        trained = np.maximum(data.class_counts, 0.5) / len(data.y)  # a fold may lack a class
+        shares = trained
+        if base_rate is not None:
+            shares = np.append(trained[:-1] / trained[:-1].sum() * (1 - base_rate), base_rate)
+        return cls(cost_matrix(rule, data.classes, shares), shares / trained)
+
+    def probabilities(self, learned: np.ndarray) -> np.ndarray:
+        """The probabilities as they are printed: for the population, and to single precision."""
+        if (self.shift != 1).any():
+            learned = learned * self.shift
+            learned /= learned.sum(axis=1, keepdims=True)
+        return learned.astype(np.float32)
+
+    def decide(self, probabilities: np.ndarray) -> np.ndarray:
+        return (probabilities @ self.costs).argmin(axis=1)
+
+
+def cost_matrix(rule: str, classes: Sequence[str], shares: np.ndarray) -> np.ndarray:
+    errors = 1 - np.eye(len(classes))
+    if rule.lower() == "equal":
+        return errors
+    if rule.lower() == "balanced":
+        return errors * (shares.max() / shares)[:, None]
+    if is_plain(rule) and 0 < float(rule) < np.inf:
+        errors[-1] *= float(rule)
+        return errors
+    if not os.path.exists(rule):
+        raise UsageError(f"a cost is balanced, equal, a positive number or a file with a matrix, not {rule!r}")
+    return _read_matrix(rule, classes)
+
+
+def _read_matrix(path: str, classes: Sequence[str]) -> np.ndarray:
+    """A table with the predicted classes as its header, and the true classes down its first column."""
+    table = read(path)
+    block = table.whole()
+    true = match_classes(block.cells(np.array([0])).to_pylist(), classes)
+    predicted = match_classes(table.names[1:], classes)
+    values = block.numbers(table.places(table.names[1:]), table.roles).values
+    complete = sorted(true[true >= 0]) == sorted(predicted[predicted >= 0]) == list(range(len(classes)))
+    if not complete or not np.isfinite(values).all():
+        raise DataError(
+            f"{path} needs a row (true class) and a column (predicted class) of costs for {listing(classes)}"
+        )
+    return values[np.ix_(np.argsort(true)[-len(classes) :], np.argsort(predicted)[-len(classes) :])]

@@ -1,0 +1,38 @@
+"""Recipes: steps joined by `+`, each with `:key=value` settings, as in `fcbf:top=20+stacking:meta=knn`."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from fsclf.errors import UsageError
+
+KEEP, PROJECT, CLASSIFY, MATCH = "keep", "project", "classify", "match"  # the kinds of step
+
+
+@dataclass(frozen=True)
+class Recipe:
+    text: str
+    names: tuple[str, ...]
+    kinds: tuple[str, ...]
+    steps: tuple[Any, ...]
+
+    @property
+    def matches_images(self) -> bool:
+        return MATCH in self.kinds
+
+    def require_selection(self) -> "Recipe":
+        for name, kind in zip(self.names, self.kinds):
+            if kind != KEEP:
+                whole = self.text if self.kinds[-1] in (CLASSIFY, MATCH) else f"{self.text}+svm"
+                raise UsageError(
+                    f"{name} does not choose among columns, so it cannot select; try `fsclf train {whole}`"
+                )
+        return self
+
+    def require_classifier(self) -> "Recipe":
+        if self.matches_images:
+            raise UsageError(
+                f"{self.text} matches images with text; it is trained on captions and used by `fsclf index`"
+            )
+        if self.kinds[-1] != CLASSIFY:
+            raise UsageError(f"{self.text} does not end in a classifier; try {self.text}+svm")
+        return self

@@ -1,0 +1,42 @@
+"""What a selection step finds."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from fsclf.errors import DataError
+from fsclf.learning.preparation import varies
+from fsclf.tables.dataset import Dataset
+
+
+class NoInformation(DataError):
+    """A selection kept nothing."""
+
+
+@dataclass
+class Selection:
+    """An outcome for every feature, filled in as a method goes."""
+
+    selected: np.ndarray
+    scores: np.ndarray
+    reasons: np.ndarray
+    details: dict[str, np.ndarray] = field(default_factory=dict)  # further columns of the report
+    summary: list[str] = field(default_factory=list)
+    trust: float = 1.0  # how much of the kept features' evidence new rows can be expected to bear out
+
+    @classmethod
+    def of_varying(cls, data: Dataset, reason: str) -> "Selection":
+        """A start, in which only the features that cannot tell any two rows apart are out."""
+        varying, reasons = varies(data.X), np.full(data.X.shape[1], reason, dtype=object)
+        still = np.flatnonzero(~varying)
+        reasons[still] = np.where(np.isnan(data.X[:, still]).all(axis=0), "no values", "constant")
+        return cls(varying, np.full(len(varying), np.nan), reasons)
+
+    def drop(self, features: Any, reason: str) -> None:
+        self.selected[features], self.reasons[features] = False, reason
+
+    def note(self, column: str, features: Any, values: Any) -> None:
+        if column not in self.details:
+            self.details[column] = np.full(len(self.selected), None)
+        self.details[column][features] = values

@@ -1,0 +1,1 @@
+"""The pretrained networks that turn a photo or a text into a vector, and the running of them."""

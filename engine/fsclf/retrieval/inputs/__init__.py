@@ -1,0 +1,1 @@
+"""What users bring to a search: photos, their paths and their captions."""

@@ -1,0 +1,1 @@
+"""Queries against an index, their results, and the scores of those results."""

@@ -1,0 +1,1 @@
+"""What any long-running program needs: parallel work, chunks, files, stored data and progress."""

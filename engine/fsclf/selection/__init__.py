@@ -1,1 +1,0 @@
-"""Steps that keep some of the columns, one module per method."""

@@ -1,0 +1,1 @@
+"""Steps that give each row a probability for each class."""

@@ -1,0 +1,1 @@
+"""Steps that replace the features by a few combinations of them."""

@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+
+import fsclf
+from fsclf.validation.drift import stability
+from made_up import planted, risks
+
+
+def test_psi_is_the_textbook_sum():
+    old, new = np.array([0.1, 0.2, 0.7]), np.array([0.3, 0.3, 0.4])
+    assert stability(1e7 * old[None], 1e7 * new[None])[0, 0] == pytest.approx(
+        ((new - old) * np.log(new / old)).sum(), rel=1e-4
+    )
+
+
+@pytest.mark.parametrize("recipe", ["logistic", "rf", "knn", "xgboost", "svm", "c45"])
+def test_a_planted_shift_trips_and_a_fresh_sample_does_not(recipe):
+    model, fresh = fsclf.train(recipe, risks(1500, rate=-1)), risks(2000, seed=1, rate=-1)
+    assert fsclf.drift(model, fresh).to_frame().psi.max() < 0.1
+    with pytest.raises(fsclf.CheckFailed, match=r"\(score\).*debt"):
+        fsclf.drift(model, fresh.assign(debt=fresh.debt + 1)).check(0.25)
+
+
+def test_small_batches_raise_no_alarm_though_their_psi_is_high():
+    model = fsclf.train("logistic", risks(1500))
+    reports = [fsclf.drift(model, risks(50, seed=seed)).to_frame() for seed in range(1, 60)]
+    assert np.mean([report.psi.max() > 0.1 for report in reports]) > 0.9
+    assert sum(report.beyond_chance.any() for report in reports) <= 1
+
+
+def test_missing_values_and_new_categories_are_counted():
+    new = risks(200, seed=1)
+    new.loc[:49, "cash"], new.loc[:19, "region"] = np.nan, "west"
+    report = fsclf.drift(fsclf.train("nb", risks(500)), new).to_frame().set_index("feature")
+    assert (report.missing["cash"], report.new_categories["region"], report.missing["region"]) == (0.25, 0.1, 0)
+    assert report.beyond_chance[["cash", "region"]].all()
+
+
+def test_a_flag_that_flips_is_seen():
+    frame = risks(500).assign(paid=np.arange(500) > 20)
+    with pytest.raises(fsclf.CheckFailed, match="paid"):
+        fsclf.drift(fsclf.train("nb", frame.astype({"paid": int})), frame.assign(paid=0)).check(0.25)
+
+
+@pytest.mark.parametrize("recipe", ["logistic", "fcbf+svm", "kda+knn", "xgboost:trees=50", "svm"])
+def test_scores_that_training_rows_flatter_raise_no_alarm(recipe):
+    model = fsclf.train(recipe, planted(80, 300, strength=1))
+    assert not fsclf.drift(model, planted(200, 300, strength=1, seed=1)).to_frame().beyond_chance.any()

@@ -1,0 +1,86 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import fsclf
+from fsclf.steps.selection.discretise import find_cuts, n_log_n
+from made_up import dataset, planted
+
+GENES = ["leukemia", "cns", "dlbcl_tumor", "dlbcl_stanford", "prostate", "lung_gordon", "srbct"]
+CREDIT = [
+    "german_credit",
+    "credit_card_default",
+    "financial_distress",
+    "kazakhstan_corporate",
+    "polish_1year",
+    "polish_5year",
+    "slovak_sme",
+    "taiwan_bankruptcy",
+]
+SMALL = ["iris", "wine", "wine_missing", "breast_cancer"]
+TIED = {"dlbcl_outcome": 27, "lung_michigan": 1, "edge_duplicates": 1}
+
+
+def path_of(reference, name):
+    return next(
+        path
+        for pattern in (f"data/*/{name}.csv.gz", f"reference/*/inputs/{name}.csv")
+        for path in reference.glob(pattern)
+    )
+
+
+def wekas(reference, name):
+    return pd.read_csv(
+        reference / f"reference/fcbf/all_features/{name}.csv.gz", index_col="feature", dtype={"cut_points": str}
+    )
+
+
+@pytest.mark.parametrize("name", [*GENES, *CREDIT, *SMALL, *TIED, "us_bankruptcy"])
+def test_uncertainties_and_selections_are_wekas(reference, name):
+    as_weka = {"categorical": "company_name"} if name == "us_bankruptcy" else {}
+    selected = fsclf.select("fcbf", path_of(reference, name), **as_weka)
+    report = selected.report.to_frame()
+    np.testing.assert_allclose(
+        report.score, wekas(reference, name).su.reindex(report.feature).fillna(0), rtol=0, atol=1e-9
+    )
+    if name in TIED:
+        assert len(selected.features) == TIED[name]
+    else:
+        assert set(selected.features) == set(pd.read_csv(reference / f"reference/fcbf/{name}.csv").feature)
+
+
+@pytest.mark.parametrize("name", ["wine_missing", "polish_5year", "leukemia"])
+def test_cut_points_are_wekas(reference, name):
+    data = dataset(path_of(reference, name))
+    _, cuts = find_cuts(data.X.T.copy(), data.y, len(data.classes), n_log_n(len(data.y)))
+    expected = wekas(reference, name).cut_points.reindex(data.columns.names).dropna().str.split().explode()
+    np.testing.assert_allclose(cuts, expected.astype(float), rtol=1e-12)
+
+
+def test_planted_signals_are_found_among_distinct_values():
+    assert fsclf.select("fcbf", planted(400, 200, strength=1.2)).features[:2] == ("x0", "x1")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_order_of_rows_columns_and_labels_never_matters(samples, seed):
+    frame = pd.read_csv(samples / "tumours_train.csv")
+    shuffled = frame.sample(frac=1, random_state=seed).sample(frac=1, axis=1, random_state=seed)
+    shuffled["class"] = shuffled["class"].str[::-1]
+    assert set(fsclf.select("fcbf", shuffled).features) == set(fsclf.select("fcbf", frame).features)
+
+
+def test_the_report_names_what_displaced_a_feature():
+    frame = planted().assign(twin=lambda frame: frame.x0 * 2)
+    report = fsclf.select("fcbf:top=999", frame).report.to_frame().set_index("feature")
+    kept, dropped = sorted(["x0", "twin"], key=lambda name: not report.selected[name])
+    assert (report.displaced_by[dropped], report.reason[dropped]) == (kept, f"redundant with {kept}")
+    assert len(fsclf.select("fcbf:top=1", frame).features) == 1
+
+
+def test_without_information_selection_fails_and_folds_give_priors(caplog):
+    frame = planted(40, 3, strength=0, seed=1)
+    for run, recipe in ((fsclf.select, "fcbf"), (fsclf.train, "fcbf+nb")):
+        with pytest.raises(fsclf.DataError, match="no feature tells anything"):
+            run(recipe, frame)
+    assert fsclf.crossval("fcbf:threshold=0.9+nb", frame).to_frame().p_c1.eq(0.5).all()
+    assert "5 of 5 folds" in caplog.text
