@@ -10,10 +10,10 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
 from fsclf.commands.options import set_up
-from fsclf.learning.decision import Decision
-from fsclf.learning.fitting import Fitter
+from fsclf.learning.fitting import fit_recipe
 from fsclf.learning.recipe import Recipe
 from fsclf.learning.selection import NoInformation
+from fsclf.learning.stages import TrainingSet
 from fsclf.steps.parsing import parse
 from fsclf.tables.matching import Match
 from fsclf.tables.reading import read
@@ -38,10 +38,10 @@ class _Adapter(BaseEstimator):
             name.strip() for name in getattr(self, "feature_names_in_", [f"x{i}" for i in range(self.n_features_in_)])
         ]
 
-    def _fitter(
+    def _training_set(
         self, recipe: Recipe, X: Any, y: Any, groups: Any, time: Any, **options: Any
-    ) -> tuple[Fitter, np.ndarray]:
-        """A fitter whose classes are positions in the sorted labels, and those labels."""
+    ) -> tuple[TrainingSet, np.ndarray]:
+        """A training set whose classes are positions in the sorted labels, and those labels."""
         y = validate_data(self, y=y)
         frame = self._frame(X, reset=True)
         check_consistent_length(frame, y)
@@ -57,8 +57,8 @@ class _Adapter(BaseEstimator):
         for option, column, values in (("group_by", _GROUP, groups), ("time", _TIME, time)):
             if values is not None:
                 extra[column], options[option] = column_or_1d(values), column
-        labelled, context = set_up([recipe], pd.concat([frame, pd.DataFrame(extra)], axis=1), target=_LABEL, **options)
-        return Fitter(labelled.data, context, labelled.trust), labels
+        _, training = set_up([recipe], pd.concat([frame, pd.DataFrame(extra)], axis=1), target=_LABEL, **options)
+        return training, labels
 
 
 class RecipeClassifier(ClassifierMixin, _Adapter):
@@ -87,10 +87,9 @@ class RecipeClassifier(ClassifierMixin, _Adapter):
         """`groups` and `time` reach the recipe's inner folds."""
         options = self.get_params()
         recipe = parse(options.pop("recipe")).require_classifier()
-        fitter, self.classes_ = self._fitter(recipe, X, y, groups, time, **options)
-        self.chain_, self.columns_ = fitter.fit_in_fold(recipe.steps), fitter.data.columns
-        self.decision_ = Decision.of(recipe.steps[-1].cost or fitter.context.cost, fitter.data, self.base_rate)
-        self.order_ = np.array([int(name[1:]) for name in fitter.data.classes])
+        training, self.classes_ = self._training_set(recipe, X, y, groups, time, **options)
+        self.fitted_, self.columns_ = fit_recipe(recipe.steps, training), training.data.columns
+        self.order_ = np.array([int(name[1:]) for name in training.data.classes])
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
@@ -98,14 +97,14 @@ class RecipeClassifier(ClassifierMixin, _Adapter):
 
     def predict(self, X: Any) -> np.ndarray:
         probabilities = self._probabilities(X)
-        return self.classes_[self.order_[self.decision_.decide(probabilities)]]
+        return self.classes_[self.order_[self.fitted_.decision.decide(probabilities)]]
 
     def _probabilities(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
         table = read(self._frame(X, reset=False))
         match = Match.of(table, self.columns_, table.roles, allow_missing=False)
         features = np.vstack([values for values, _ in table.map(match.read)])
-        return self.decision_.probabilities(self.chain_.predict_proba(features))
+        return self.fitted_.predict_proba(features)
 
 
 class RecipeSelector(SelectorMixin, _Adapter):
@@ -122,9 +121,9 @@ class RecipeSelector(SelectorMixin, _Adapter):
     def fit(self, X: Any, y: Any, groups: Any = None, time: Any = None) -> Self:
         options = self.get_params()
         recipe = parse(options.pop("recipe")).require_selection()
-        fitter, _ = self._fitter(recipe, X, y, groups, time, **options)
+        training, _ = self._training_set(recipe, X, y, groups, time, **options)
         try:
-            self.support_ = np.isin(self._names(), fitter.stage(recipe.steps).data.columns.names)
+            self.support_ = np.isin(self._names(), training.stage(recipe.steps).data.columns.names)
         except NoInformation:
             self.support_ = np.zeros(self.n_features_in_, bool)
         return self

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pyarrow as pa
 
+from fsclf.commands.keywords import DecidingOptions
 from fsclf.commands.options import refuse_selection_bias, set_up
 from fsclf.errors import UsageError, nearest
 from fsclf.learning.metrics import METRICS
@@ -28,7 +29,7 @@ class CrossValidation(Sheet):
     """The predictions, and what else the folds showed."""
 
     features: tuple[str, ...]
-    kept: dict[str, list[np.ndarray | None]]  # by recipe and fold
+    kept: dict[str, list[np.ndarray]]  # by recipe and fold
     permutation_tests: list[dict[str, Any]]
 
     @property
@@ -47,7 +48,7 @@ def crossval(
     metric: str = "balanced_accuracy",
     plain: bool = False,
     allow_selection_bias: bool = False,
-    **options: Any,
+    **options: Unpack[DecidingOptions],
 ) -> CrossValidation:
     """Cross-validate recipes on shared folds. `options` are those of the command, as keywords."""
     texts = dict.fromkeys(map(str.strip, recipes.split(",") if isinstance(recipes, str) else recipes))
@@ -56,7 +57,7 @@ def crossval(
         raise UsageError("cross-validation needs at least two folds and one repeat")
     if metric not in METRICS:
         raise UsageError(f"unknown --metric {metric!r}; {nearest(metric, METRICS)}")
-    labelled, context = set_up(parsed, data, **options)
+    labelled, training = set_up(parsed, data, **options)
     table, rows = labelled.table, labelled.data
     if not allow_selection_bias:
         whole = ",".join(f"{table.roles.selected}+{text}" for text in texts)
@@ -65,7 +66,7 @@ def crossval(
         raise UsageError("--gap needs the column of periods, as --time COL")
     refuse_clashes(table.roles.carried, rows.classes, table.name)
 
-    plan = Plan(parsed, context, folds, repeats, gap)
+    plan = Plan(parsed, training.context, folds, repeats, gap)
     tasks = plan.tasks(rows)
     outcomes = plan.map(partial(plan.run, rows), tasks, "folds")
     by_recipe = dict(zip(texts, zip(*outcomes)))

@@ -2,10 +2,11 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 
+from fsclf.commands.keywords import ReadingOptions
 from fsclf.errors import CheckFailed, DataError, listing
 from fsclf.model.model import Model, require_model
 from fsclf.model.profile import histogram
@@ -32,7 +33,9 @@ class Drift(Sheet):
             raise CheckFailed(f"PSI is above {max_psi:g} and beyond chance for {listing(found)}")
 
 
-def drift(model: Model | PathLike, data: Source, *, allow_missing: bool = False, **reading: Any) -> Drift:
+def drift(
+    model: Model | PathLike, data: Source, *, allow_missing: bool = False, **reading: Unpack[ReadingOptions]
+) -> Drift:
     """Compare a table with the rows that a model was trained on, for each feature and for the score."""
     model = require_model(model)
     profile, columns = model.profile, model.columns

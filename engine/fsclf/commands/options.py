@@ -2,13 +2,13 @@
 
 import shlex
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 from fsclf.errors import DataError, UsageError, nearest
 from fsclf.learning.decision import Decision
 from fsclf.learning.preparation import SCALES
 from fsclf.learning.recipe import PROJECT, Recipe
+from fsclf.learning.stages import TrainingSet
 from fsclf.learning.step import Context
 from fsclf.runtime.files import PathLike
 from fsclf.tables.casting import columns_named
@@ -30,7 +30,7 @@ def set_up(
     increasing: Sequence[str] = (),
     decreasing: Sequence[str] = (),
     **reading: Any,
-) -> tuple[Labelled, Context]:
+) -> tuple[Labelled, TrainingSet]:
     """Read the table and check the options against it, before any time is spent on fitting."""
     if (scale := scale or Context.scale) not in SCALES:
         raise UsageError(f"--scale cannot be {scale!r}; {nearest(scale, SCALES)}")
@@ -49,8 +49,8 @@ def set_up(
 
         groups = read_feature_groups(feature_groups, labelled.table, labelled.data.columns.names)
     monotone = _monotone(labelled, recipes, increasing, decreasing) if increasing or decreasing else {}
-    labelled = replace(labelled, trust=_trust(labelled.table))
-    return labelled, Context(seed, scale, groups, monotone, str(cost), base_rate)
+    context = Context(seed, scale, groups, monotone, str(cost), base_rate)
+    return labelled, TrainingSet(labelled.data, context, _trust(labelled.table))
 
 
 def refuse_selection_bias(table: Table, command: str, instead: str) -> None:

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import chain
-from typing import IO, Any, TypeVar
+from typing import IO, Any, TypeVar, Unpack
 
 import numpy as np
 import pyarrow as pa
 
+from fsclf.commands.keywords import CarryingOptions
 from fsclf.errors import DataError
 from fsclf.model.model import Model, require_model
 from fsclf.model.output import outcome_columns, refuse_clashes
@@ -24,7 +25,12 @@ R = TypeVar("R")
 
 
 def predict(
-    model: Model | PathLike, data: Source, *, explain: int = 0, allow_missing: bool = False, **reading: Any
+    model: Model | PathLike,
+    data: Source,
+    *,
+    explain: int = 0,
+    allow_missing: bool = False,
+    **reading: Unpack[CarryingOptions],
 ) -> "Predictions":
     """Score a table, with each row's `explain` strongest reasons. The rows are read when the result is used."""
     model = require_model(model)

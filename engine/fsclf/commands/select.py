@@ -1,13 +1,14 @@
 """`select`: a table without the features that a recipe drops, and the reason for each."""
 
 from dataclasses import dataclass
-from typing import IO, Any
+from typing import IO, Any, Unpack
 
 import numpy as np
 
+from fsclf.commands.keywords import FittingOptions
 from fsclf.commands.options import set_up
-from fsclf.learning.fitting import Fitter, Stage
 from fsclf.learning.recipe import Recipe
+from fsclf.learning.stages import Stage
 from fsclf.runtime.files import PathLike
 from fsclf.runtime.progress import log
 from fsclf.steps.parsing import parse
@@ -45,11 +46,14 @@ class Selected(Writable):
         return Sheet(columns, report=True)
 
 
-def select(recipe: str, data: Source, *, plain: bool = False, **options: Any) -> Selected:
-    """Choose features by a recipe of selection steps. `options` are those of the command, as keywords."""
+def select(recipe: str, data: Source, *, plain: bool = False, **options: Unpack[FittingOptions]) -> Selected:
+    """Choose features by a recipe of selection steps, such as `fcbf:top=20`.
+
+    With `plain`, the table that results lacks the `_fsclf` column, which passes the roles on.
+    """
     parsed = parse(recipe).require_selection()
-    labelled, context = set_up([parsed], data, **options)
-    stage = Fitter(labelled.data, context, labelled.trust).stage(parsed.steps)
+    labelled, training = set_up([parsed], data, **options)
+    stage = training.stage(parsed.steps)
     summarise(parsed, stage)
     table, offered, kept = labelled.table, labelled.data.columns.names, stage.data.columns.names
     dropped = set(offered).difference(kept)

@@ -1,10 +1,11 @@
 """`split`: a table to a training table and a test table."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 
+from fsclf.commands.keywords import RoleOptions
 from fsclf.commands.options import refuse_selection_bias
 from fsclf.errors import DataError, UsageError, listing
 from fsclf.learning import folds
@@ -30,7 +31,7 @@ def split(
     seed: int = 0,
     plain: bool = False,
     allow_selection_bias: bool = False,
-    **reading: Any,
+    **reading: Unpack[RoleOptions],
 ) -> tuple[Excerpt, Excerpt]:
     """Split at random within each class or, given `time`, into earlier and later periods."""
     if test_size is not None and (not 0 < test_size < 1 or test_from is not None):

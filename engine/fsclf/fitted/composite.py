@@ -41,10 +41,12 @@ class Chain(Pipe):
 
 @dataclass(frozen=True)
 class Keep:
+    """Some of the columns, in their order."""
+
     columns: np.ndarray
 
     def transform(self, X: np.ndarray) -> np.ndarray:
-        return X[:, self.columns]
+        return X if len(self.columns) == X.shape[1] else X[:, self.columns]
 
 
 @dataclass(frozen=True)

@@ -1,82 +1,80 @@
-"""Fitting a recipe's steps, one after another, on training rows."""
+"""`fit_recipe`: from a recipe and training rows to probabilities and a decision."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from fsclf.fitted.composite import Chain, Keep, Padded, Prior, Transform
+from fsclf.fitted.composite import Chain, Keep, Padded, Prior
 from fsclf.fitted.linear import Softmax
-from fsclf.learning.selection import NoInformation, Selection
-from fsclf.learning.step import Context
-from fsclf.tables.dataset import Dataset
+from fsclf.learning.decision import Decision
+from fsclf.learning.folds import Fold, inner_folds
+from fsclf.learning.recall import cost_for_recall
+from fsclf.learning.selection import NoInformation
+from fsclf.learning.stages import TrainingSet
+from fsclf.runtime.parallel import in_threads
+from fsclf.runtime.progress import track
+
+RECALL_FOLDS = 5
 
 
 @dataclass(frozen=True)
-class Stage:
-    """The training rows after some leading steps, and how they came to be so."""
+class FittedRecipe:
+    kept: np.ndarray  # the features that the recipe needs
+    chain: Chain  # from those features to probabilities at the classes' shares in training
+    cost: str  # the rule behind the decision
+    decision: Decision
 
-    data: Dataset
-    kept: np.ndarray  # the input features that the leading selections left
-    transforms: tuple[Transform, ...] = ()  # from those features on
-    selections: tuple[tuple[np.ndarray, Selection], ...] = ()  # each leading selection, and the features that it saw
-    trust: float = 1.0  # that of all selections so far
+    @property
+    def learned_nothing(self) -> bool:
+        """Whether every row gets the class priors, as when no feature could be selected."""
+        return not len(self.kept)
 
-    def after(self, step: Any, context: Context) -> "Stage":
-        learned = step.fit(self.data, context)
-        if not isinstance(learned, Selection):
-            data = self.data.with_features(learned.transform(self.data.X), "component ")
-            return replace(self, data=data, transforms=(*self.transforms, *learned.transforms))
-        chosen = np.flatnonzero(learned.selected)
-        if not len(chosen):
-            raise NoInformation("no feature tells anything about the class, so none can be selected")
-        narrowed = replace(self, data=self.data.only(chosen), trust=self.trust * learned.trust)
-        if self.transforms:
-            return replace(narrowed, transforms=(*self.transforms, Keep(chosen)))
-        return replace(narrowed, kept=self.kept[chosen], selections=(*self.selections, (self.kept, learned)))
+    @property
+    def whole_chain(self) -> Chain:
+        """The chain as it applies to all the features of the training rows."""
+        return replace(self.chain, transforms=(Keep(self.kept), *self.chain.transforms))
+
+    def predict_proba(self, X: np.ndarray) -> np.ndarray:
+        """The probabilities as they are printed, for rows that have all the features of the training rows."""
+        return self.decision.probabilities(self.whole_chain.predict_proba(X))
 
 
-@dataclass
-class Fitter:
-    """Fits recipes on one set of training rows. Leading steps that recipes share are fitted once."""
+def fit_recipe(steps: Sequence[Any], training: TrainingSet, min_recall: float | None = None) -> FittedRecipe:
+    """Fit steps that end in a classifier, and settle the decision by the cost rule or else by `min_recall`."""
+    cost = steps[-1].cost or training.context.cost
+    if min_recall is not None:
+        cost = repr(cost_for_recall(min_recall, _out_of_fold_positives(steps, training)))
+    try:
+        kept, chain = _fit_steps(steps, training)
+    except NoInformation:
+        kept, chain = np.empty(0, int), Chain((), Prior(training.data.priors))
+    return FittedRecipe(kept, chain, cost, Decision.of(cost, training.data, training.context.base_rate))
 
-    data: Dataset
-    context: Context
-    trust: float = 1.0  # in any selection that came before these rows got here
-    _stages: dict[tuple[Any, ...], Stage] = field(default_factory=dict)
 
-    def stage(self, steps: Sequence[Any]) -> Stage:
-        if not steps:
-            return Stage(self._seen_classes(), np.arange(self.data.X.shape[1]), trust=self.trust)
-        if (key := tuple(steps)) not in self._stages:
-            self._stages[key] = self.stage(steps[:-1]).after(steps[-1], self.context)
-        return self._stages[key]
+def _fit_steps(steps: Sequence[Any], training: TrainingSet) -> tuple[np.ndarray, Chain]:
+    seen = training.data.class_counts > 0
+    if seen.sum() < 2:
+        raise NoInformation
+    stage, classifier, context = training.stage(steps[:-1]), steps[-1], training.context
+    chain = classifier.fit(stage.data, replace(context, cost=classifier.cost or context.cost))
+    if stage.trust < 1 and getattr(classifier, "calibrate", True):
+        chain = _tempered(chain, stage.trust, stage.data.priors)
+    scorer = chain.scorer if seen.all() else Padded(chain.scorer, seen)
+    return stage.kept, replace(chain, transforms=(*stage.transforms, *chain.transforms), scorer=scorer)
 
-    def fit(self, steps: Sequence[Any]) -> tuple[np.ndarray, Chain]:
-        """The features that a recipe needs, and the chain that scores them."""
-        stage, classifier = self.stage(steps[:-1]), steps[-1]
-        chain = classifier.fit(stage.data, replace(self.context, cost=classifier.cost or self.context.cost))
-        if stage.trust < 1 and getattr(classifier, "calibrate", True):
-            chain = _tempered(chain, stage.trust, stage.data.priors)
-        seen = self.data.class_counts > 0
-        scorer = chain.scorer if seen.all() else Padded(chain.scorer, seen)
-        return stage.kept, replace(chain, transforms=(*stage.transforms, *chain.transforms), scorer=scorer)
 
-    def fit_in_fold(self, steps: Sequence[Any]) -> Chain:
-        """A chain over all the features. Where there is nothing to learn, it gives the class priors."""
-        try:
-            if (self.data.class_counts > 0).sum() > 1:
-                kept, chain = self.fit(steps)
-                narrowing = (Keep(kept),) if len(kept) < self.data.X.shape[1] else ()
-                return replace(chain, transforms=(*narrowing, *chain.transforms))
-        except NoInformation:
-            pass
-        return Chain((Keep(np.empty(0, int)),), Prior(self.data.priors))
+def _out_of_fold_positives(steps: Sequence[Any], training: TrainingSet) -> np.ndarray:
+    data = training.data
 
-    def _seen_classes(self) -> Dataset:
-        seen, y = np.unique(self.data.y, return_inverse=True)
-        return replace(self.data, y=y, classes=tuple(self.data.classes[at] for at in seen))
+    def score_positives(fold: Fold) -> np.ndarray:
+        chain = fit_recipe(steps, training.rows(fold.train)).whole_chain
+        return chain.predict_proba(data.X[fold.test[data.y[fold.test] == 1]])
+
+    folds = inner_folds(data, RECALL_FOLDS, training.context.seed)
+    learned = np.vstack(list(track(in_threads(score_positives, folds, data.X.size), "recall: folds", len(folds))))
+    return Decision.of("equal", data, training.context.base_rate).probabilities(learned)[:, 1]
 
 
 def _tempered(chain: Chain, trust: float, priors: np.ndarray) -> Chain:

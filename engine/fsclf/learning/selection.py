@@ -13,6 +13,9 @@ from fsclf.tables.dataset import Dataset
 class NoInformation(DataError):
     """A selection kept nothing."""
 
+    def __init__(self, message: str = "no feature tells anything about the class, so none can be selected") -> None:
+        super().__init__(message)
+
 
 @dataclass
 class Selection:

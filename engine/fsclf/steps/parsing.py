@@ -7,7 +7,7 @@ from typing import Any, get_args, get_type_hints
 
 from fsclf.errors import UsageError, nearest
 from fsclf.learning.recipe import CLASSIFY, MATCH, Recipe
-from fsclf.steps.registry import step_class
+from fsclf.steps.registry import STEPS, step_class
 
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _EXPECTED = {int: "a whole number", float: "a number", bool: "true or false"}

@@ -34,7 +34,6 @@ class Labelled:
     all_periods: np.ndarray | None
     group_column: str | None
     positive_is_clear: bool
-    trust: float = 1.0  # in a selection that the table has already been through
 
     def require_positive(self, option: str) -> None:
         if not self.positive_is_clear:

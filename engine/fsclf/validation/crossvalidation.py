@@ -7,12 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fsclf.fitted.composite import Keep, Prior
-from fsclf.learning.decision import Decision
-from fsclf.learning.fitting import Fitter
+from fsclf.learning.fitting import fit_recipe
 from fsclf.learning.folds import Fold, outer_folds, tested_rows
 from fsclf.learning.metrics import LOWER_IS_BETTER
 from fsclf.learning.recipe import Recipe
+from fsclf.learning.stages import TrainingSet
 from fsclf.learning.step import Context
 from fsclf.runtime.parallel import in_workers
 from fsclf.runtime.progress import track
@@ -31,7 +30,7 @@ class Outcome(NamedTuple):
 
     probabilities: np.ndarray
     predicted: np.ndarray
-    kept: np.ndarray | None  # None if the recipe needs every feature
+    kept: np.ndarray  # the features that the recipe needs
     learned_nothing: bool
 
 
@@ -49,17 +48,14 @@ class Plan:
         return [Task(repeat, at, fold) for repeat, folds in enumerate(rounds, 1) for at, fold in enumerate(folds, 1)]
 
     def run(self, data: Dataset, task: Task) -> list[Outcome]:
-        training, X = data.rows(task.fold.train), data.X[task.fold.test]
         context = replace(self.context, seed=self.context.seed + task.repeat - 1)
-        fitter, outcomes = Fitter(training, context), []
+        training = TrainingSet(data.rows(task.fold.train), context)
+        X, outcomes = data.X[task.fold.test], []
         for recipe in self.recipes:
-            chain = fitter.fit_in_fold(recipe.steps)
-            decision = Decision.of(recipe.steps[-1].cost or context.cost, training, context.base_rate)
-            probabilities = decision.probabilities(chain.predict_proba(X))
-            kept = next((step.columns for step in chain.transforms[:1] if isinstance(step, Keep)), None)
-            outcomes.append(
-                Outcome(probabilities, decision.decide(probabilities), kept, isinstance(chain.scorer, Prior))
-            )
+            fitted = fit_recipe(recipe.steps, training)
+            probabilities = fitted.predict_proba(X)
+            predicted = fitted.decision.decide(probabilities)
+            outcomes.append(Outcome(probabilities, predicted, fitted.kept, fitted.learned_nothing))
         return outcomes
 
     def map(self, function: Any, items: Sequence[Any], description: str) -> list[Any]:

@@ -18,13 +18,13 @@ def stability_index(chosen: np.ndarray) -> float:
     return float(1 - chosen.var(axis=0, ddof=1).mean() / (share * (1 - share)))
 
 
-def stability_report(features: tuple[str, ...], kept: dict[str, list[np.ndarray | None]]) -> Sheet:
+def stability_report(features: tuple[str, ...], kept: dict[str, list[np.ndarray]]) -> Sheet:
     """For each recipe, the features that any fold chose, most often chosen first."""
     rows: list[tuple[Any, ...]] = []
     for recipe, selections in kept.items():
         chosen = np.zeros((len(selections), len(features)), bool)
         for flags, selection in zip(chosen, selections):
-            flags[slice(None) if selection is None else selection] = True
+            flags[selection] = True
         counts, index = chosen.sum(axis=0), stability_index(chosen)
         log.info(f"{recipe}: {chosen.sum(axis=1).mean():.0f} features a fold, stability {index:.2f}")
         order = np.argsort(-counts, kind="stable")[: (counts > 0).sum()]

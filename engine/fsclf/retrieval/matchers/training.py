@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -19,8 +19,8 @@ from fsclf.retrieval.matchers.projections import canonical_projections, two_dime
 from fsclf.runtime.chunks import thinned
 from fsclf.runtime.files import PathLike
 from fsclf.runtime.progress import log
+from fsclf.runtime.provenance import versions
 from fsclf.steps.matchers import Cae, Cca
-from fsclf.version import __version__
 
 RECIPES = (("cae",), ("siglip", "cae"), ("siglip", "cca"))
 UNTRAINED = "untrained siglip"
@@ -30,7 +30,7 @@ MAPS_FOR_2DPCA = 2_000
 
 def train_matcher(
     recipe: Recipe,
-    source: PathLike | IO[bytes],
+    source: Any,
     images: PathLike | None = None,
     seed: int = 0,
     device: str = "auto",
@@ -57,7 +57,7 @@ def train_matcher(
     return Matcher(
         recipe=recipe.text,
         seed=seed,
-        versions={"fsclf": __version__, "numpy": np.__version__},
+        versions=versions(),
         encoder=encoder.name,
         weights=encoder.digest,
         fast=encoder.fast,

@@ -9,10 +9,11 @@ import numpy as np
 
 from fsclf.fitted.composite import Blend, Chain, Evidence, evidence
 from fsclf.learning.calibration import OutOfFold, calibrated
-from fsclf.learning.fitting import Fitter
+from fsclf.learning.fitting import fit_recipe
 from fsclf.learning.folds import Fold, inner_folds, sample, tested_rows
 from fsclf.learning.metrics import roc_auc
 from fsclf.learning.recipe import Recipe
+from fsclf.learning.stages import TrainingSet
 from fsclf.learning.step import Classifier, Context, setting
 from fsclf.runtime.parallel import in_threads
 from fsclf.steps.parsing import parse
@@ -49,10 +50,12 @@ class Auto(Classifier):
         given = heard.values[np.arange(len(y)), :, y]  # rows by recipes: the probability of the true class
         weights = _greedy(given) if some.class_counts.min() >= ENOUGH_TO_WEIGH else _equal_among_the_best(given)
 
-        fitter, chosen = Fitter(data, context), np.flatnonzero(weights)
+        training, chosen = TrainingSet(data, context), np.flatnonzero(weights)
 
         def member(recipe: Recipe) -> Chain:
-            chain = fitted[recipe] if some is data and recipe in fitted else fitter.fit_in_fold(recipe.steps)
+            chain = (
+                fitted[recipe] if some is data and recipe in fitted else fit_recipe(recipe.steps, training).whole_chain
+            )
             return replace(chain, notes={})
 
         members = in_threads(member, [recipes[at] for at in chosen], data.X.size)
@@ -83,8 +86,8 @@ def _contest(
     others = [recipe for recipe in recipes if recipe not in fitted]
 
     def score_others(fold: Fold) -> list[np.ndarray]:
-        fitter, X = Fitter(data.rows(fold.train), context), data.X[fold.test]
-        return [fitter.fit_in_fold(recipe.steps).predict_proba(X) for recipe in others]
+        training, X = TrainingSet(data.rows(fold.train), context), data.X[fold.test]
+        return [fit_recipe(recipe.steps, training).whole_chain.predict_proba(X) for recipe in others]
 
     by_fold = list(in_threads(score_others, folds, data.X.size))
     heard = {recipe: chain.held_out for recipe, chain in fitted.items()}

@@ -6,7 +6,10 @@ from fsclf.fitted.composite import Chain
 from fsclf.fitted.distance import Neighbours
 from fsclf.learning.preparation import encoded
 from fsclf.learning.step import Classifier, Context, setting
+from fsclf.runtime.chunks import thinned
 from fsclf.tables.dataset import Dataset
+
+VOTING_ROWS = 500
 
 
 @dataclass(frozen=True)
@@ -17,4 +20,6 @@ class Knn(Classifier):
 
     def fit(self, data: Dataset, context: Context) -> Chain:
         prepared = encoded(data, context.scale)
-        return Chain(prepared.transforms, Neighbours(prepared.X, data.y, max(1, min(self.k, len(data.y) // 2))))
+        voters = Neighbours(prepared.X, data.y, max(1, min(self.k, len(data.y) // 2)))
+        held_out = voters.predict_proba(thinned(prepared.X, VOTING_ROWS), skip_nearest=1)
+        return Chain(prepared.transforms, voters, held_out=held_out)

@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 
 from fsclf.fitted.composite import Chain, Evidence, Opinions, evidence
 from fsclf.learning.calibration import calibrated, out_of_fold
-from fsclf.learning.fitting import Fitter
+from fsclf.learning.fitting import fit_recipe
 from fsclf.learning.folds import inner_folds, sample
+from fsclf.learning.stages import TrainingSet
 from fsclf.learning.step import Classifier, Context, setting
 from fsclf.steps.classifiers.bayes import Bayes
 from fsclf.steps.classifiers.c45 import C45
@@ -44,7 +45,7 @@ class Stacking(Classifier):
         upper = data.rows(heard.rows).with_features(heard.values, "opinion ")
 
         def judge(rows: Dataset) -> Chain:
-            return Fitter(rows, context).fit_in_fold([META_LEARNERS[self.meta]])
+            return fit_recipe([META_LEARNERS[self.meta]], TrainingSet(rows, context)).whole_chain
 
         if not self.calibrate:
             meta = judge(upper)

@@ -1,0 +1,80 @@
+"""The keywords that several functions share. Each is the command's option of that name, with `_` for `-`."""
+
+from collections.abc import Sequence
+from typing import TypeAlias, TypedDict
+
+from fsclf.runtime.files import PathLike
+
+OneOrMore: TypeAlias = str | Sequence[str]
+
+
+class TextOptions(TypedDict, total=False):
+    """How a file is saved."""
+
+    encoding: str
+    """The text encoding, if it is not UTF-8."""
+    delimiter: str | None
+    """The separator (or `tab`, `space`), if it is misjudged."""
+    sheet: str | None
+    """The sheet of a workbook."""
+
+
+class ReadingOptions(TextOptions, total=False):
+    """How a table is laid out, and how its cells are written."""
+
+    decimal: str | None
+    """The decimal mark, `.` or `,`, where the file leaves it open."""
+    na: OneOrMore
+    """Further codes for a missing value."""
+    no_header: bool
+    """Name the columns V1, V2 and so on."""
+    transpose: bool
+    """Rows are features and columns are samples."""
+    labels: PathLike | None
+    """A table of labels by id, or a CLS file."""
+
+
+class CarryingOptions(ReadingOptions, total=False):
+    """The columns that are not features."""
+
+    target: str | None
+    """The label. By default it is the column named class, label or target."""
+    keep: OneOrMore
+    """Columns to carry to the output."""
+    group_by: str | None
+    """The column whose rows stay together, such as a patient or a firm, or `none`."""
+    time: str | None
+    """The period. Only earlier periods train."""
+
+
+class RoleOptions(CarryingOptions, total=False):
+    """What each column of a labelled table is for."""
+
+    positive: str | None
+    """The class of interest. By default it is the rarer."""
+    categorical: OneOrMore
+    """Features whose numbers are codes."""
+
+
+class FittingOptions(RoleOptions, total=False):
+    """What every step of a recipe is told."""
+
+    seed: int
+    """The same seed gives the same result. The default is 0."""
+    scale: str | None
+    """`rank` (the default), or `standard` for z-scores."""
+    feature_groups: PathLike | None
+    """A table of `feature,group`."""
+
+
+class DecidingOptions(FittingOptions, total=False):
+    """What a classifier's probabilities and decisions must respect."""
+
+    cost: str | float
+    """`balanced` (the default), `equal`, the cost of a miss against a false alarm, or the file of a matrix."""
+    base_rate: float | None
+    """The positive class's share of the population."""
+    increasing: OneOrMore
+    """Features with which the risk never falls."""
+    decreasing: OneOrMore
+    """Features with which the risk never rises."""
