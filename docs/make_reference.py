@@ -1,17 +1,21 @@
 """Print reference.md from the parser and the table of steps. `make reference` writes it."""
 
-import click
+import re
+
+import typer
 
 import fsclf
 from fsclf_cli import main
+from fsclf_cli.help import HELP_SETTINGS
 
 
 def reference() -> str:
-    root = click.Context(main.fsclf, info_name="fsclf", terminal_width=116, help_option_names=["-h", "--help"])
     parts = ["# Reference", "Generated from the commands' own help by `make reference`.", "## Commands"]
     for name in main.COMMANDS:
-        command = main.fsclf.get_command(root, name)
-        parts += [f"### {name}", f"```text\n{command.get_help(click.Context(command, root, name))}\n```"]
+        command = main.find_command(name).for_typer(name)
+        context = typer.Context(command, info_name=f"fsclf {name}", terminal_width=116, **HELP_SETTINGS)
+        page = re.sub(r"\x1b\[\d+m", "", command.get_help(context))  # without the bold type
+        parts += [f"### {name}", f"```text\n{page}\n```"]
     parts += ["## Steps", "Every classifier also takes `cost`, its own `--cost`, as in `nb:cost=equal`."]
     for step in fsclf.methods():
         rows = [

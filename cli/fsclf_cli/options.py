@@ -1,143 +1,122 @@
-"""The arguments and options that commands share, each declared once, and the conduct that all commands have."""
+"""The arguments and options that commands share, each declared once.
 
-import inspect
-import os
-from collections.abc import Callable
-from functools import wraps
+A class here is a panel of the help, titled by its docstring. Its options are keywords of the library's function.
+"""
+
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
 
-import click
-from click import IntRange, argument, option
+from typer import Argument, Option
 
-from fsclf import UsageError
-from fsclf.runtime.parallel import workers
-from fsclf_cli import process, terminal
+FormatName = Literal["table", "csv", "json"]
 
-FILE: Any = {"type": click.Path(path_type=Path, readable=False), "metavar": "FILE"}
-WRITTEN: Any = FILE | {"type": click.Path(path_type=Path, readable=False)}  # a type of its own marks the outputs
-INPUT = click.Path(allow_dash=True, readable=False)
+READ, WRITTEN = "a file that the command reads", "a file that the command writes"  # marks for `Annotated`
 
 
-def count(least: int = 0) -> Any:
-    return {"type": IntRange(least, 2**31 - 1), "metavar": "N", "cls": _Unadorned}
+def file_option(*names: str, help: str, metavar: str = "FILE") -> Any:
+    """The library says what is wrong with a path, with the status of bad data, so typer does not look."""
+    return Option(*names, metavar=metavar, readable=False, help=help)
 
 
-class _Unadorned(click.Option):
-    """Leaves the range of a count out of its help."""
-
-    def get_help_extra(self, context: click.Context) -> Any:
-        return {}
+def count_option(help: str, *names: str, least: int = 0) -> Any:
+    return Option(*names, metavar="N", min=least, max=2**31 - 1, help=help)
 
 
-def _format_by_suffix(context: click.Context, _: click.Parameter, chosen: str | None) -> str:
-    suffix = Path(str(context.params.get("output"))).suffix.lower()
-    return chosen or (
-        "json" if suffix == ".json" else "csv" if suffix in (".csv", ".tsv", ".gz", ".parquet") else "table"
-    )
+Data = Annotated[str, Argument(metavar="[DATA]"), READ]
+ModelFile = Annotated[str, Argument(metavar="MODEL"), READ]
+Output = Annotated[Path | None, file_option("-o", "--output", help="Write here, not to standard output."), WRITTEN]
+Format = Annotated[
+    FormatName | None,
+    Option(metavar="table|csv|json", help="csv and json are stable. Default: table, or as the suffix of -o says."),
+]
+Seed = Annotated[int, count_option("The same seed gives the same result. Default: 0.")]
+Plain = Annotated[bool, Option("--plain", help="Leave out the _fsclf column that carries the roles.")]
+Gap = Annotated[int, count_option("With --time, periods left out before those tested.")]
+Positive = Annotated[str, Option(metavar="LABEL", help="The class of interest. Default: the rarer.")]
+GroupBy = Annotated[str, Option(metavar="COL", help="Rows that stay together (a patient, a firm), or none.")]
+Labels = Annotated[Path, file_option(help="A table of labels by id, or a CLS file."), READ]
+AllowMissing = Annotated[bool, Option("--allow-missing", help="Impute the columns that the table lacks.")]
+AllowSelectionBias = Annotated[
+    bool, Option("--allow-selection-bias", help="Accept features that were selected on all rows.")
+]
+Index = Annotated[Path | None, file_option(help="The index. Default: $FSCLF_INDEX, or ./fsclf.index."), READ]
+Images = Annotated[Path, file_option(metavar="DIR", help="Where a captions table's images are."), READ]
+Split = Annotated[str, Option(metavar="NAME", help="Take one split of a captions table.")]
+Device = Annotated[str, Option(metavar="NAME", help="auto (default), cpu, or a PyTorch device such as cuda.")]
 
 
-data = argument("data", type=INPUT, default="-")
-model = argument("model", type=INPUT)
-output = option("-o", "--output", **WRITTEN, is_eager=True, help="Write here, not to standard output.")
-seed = option("--seed", **count(), help="The same seed gives the same result. Default: 0.")
-plain = option("--plain", is_flag=True, help="Leave out the _fsclf column that carries the roles.")
-format = option(
-    "--format",
-    type=click.Choice(["table", "csv", "json"]),
-    callback=_format_by_suffix,
-    help="csv and json are stable. Default: table, or as the suffix of -o says.",
-)
-gap = option("--gap", **count(), help="With --time, periods left out before those tested.")
-positive = option("--positive", metavar="LABEL", help="The class of interest. Default: the rarer.")
-group_by = option("--group-by", metavar="COL", help="Rows that stay together (a patient, a firm), or none.")
-allow_missing = option("--allow-missing", is_flag=True, help="Impute the columns that the table lacks.")
-allow_bias = option("--allow-selection-bias", is_flag=True, help="Accept features that were selected on all rows.")
-scheduler = option("--scheduler", metavar="ADDRESS", help="Run folds and trials on this Dask cluster.")
-index = option("--index", **FILE, help="The index. Default: $FSCLF_INDEX, or ./fsclf.index.")
-images = option("--images", **FILE | {"metavar": "DIR"}, help="Where a captions table's images are.")
-split = option("--split", metavar="NAME", help="Take one split of a captions table.")
-device = option("--device", metavar="NAME", help="For images: auto (default), cpu, or a PyTorch device such as cuda.")
+class Text:
+    """How the table is saved"""
 
-READING = (
-    option("--encoding", metavar="NAME", help="The text encoding, if not UTF-8."),
-    option("--delimiter", metavar="CHAR", help="The separator (or tab, space), if it is misjudged."),
-    option("--decimal", metavar="MARK", help="The decimal mark, . or , where the file leaves it open."),
-    option("--na", metavar="VALUE", multiple=True, help="A further code for a missing value."),
-    option("--no-header", is_flag=True, help="Name the columns V1, V2 and so on."),
-    option("--sheet", metavar="NAME", help="The sheet of a workbook."),
-    option("--transpose", is_flag=True, help="Rows are features and columns are samples."),
-    option("--labels", **FILE, help="A table of labels by id, or a CLS file."),
-)
-CARRYING = (
-    option("--target", metavar="COL", help="The label. Default: the column named class, label or target."),
-    option("--keep", metavar="COL", multiple=True, help="Carry this to the output; it is not a feature."),
-    group_by,
-    option("--time", metavar="COL", help="The period. Only earlier ones train."),
-)
-ROLES = (
-    *CARRYING,
-    positive,
-    option("--categorical", metavar="COL", multiple=True, help="A feature whose numbers are codes."),
-)
-FITTING = (
-    option("--scale", metavar="HOW", help="rank (default), or standard for z-scores."),
-    option("--feature-groups", **FILE, help="A table of feature,group."),
-    seed,
-)
-DECIDING = (
-    option("--cost", metavar="RULE", help="balanced (default), equal, a miss-to-alarm ratio, or a matrix file."),
-    option("--base-rate", type=float, metavar="RATE", help="The positive class's share of the population."),
-    option("--increasing", metavar="COL", multiple=True, help="For XGBoost: risk never falls as this rises."),
-    option("--decreasing", metavar="COL", multiple=True, help="For XGBoost: risk never rises as this rises."),
-)
-_CONDUCT = (
-    option("-j", "--jobs", **count(1), help="Cores to use. Default: all."),
-    option("-v", "--verbose", is_flag=True, help="Show summaries even without a terminal."),
-    option("-q", "--quiet", is_flag=True, help="Show errors only."),
-)
+    encoding: Annotated[str, Option(metavar="NAME", help="The text encoding, if not UTF-8.")]
+    delimiter: Annotated[str, Option(metavar="CHAR", help="The separator (or tab, space), if it is misjudged.")]
+    sheet: Annotated[str, Option(metavar="NAME", help="The sheet of a workbook.")]
 
 
-def command(*parameters: Any) -> Callable[[Callable[..., None]], click.Command]:
-    """Make a command of a function whose docstring is an example, a summary and any more help.
+class Reading(Text):
+    """How the table is saved"""
 
-    The function gets the parameters that it names, and as `**options` any others that the user gave, so that their
-    defaults are the library's own.
-    """
-
-    def decorate(run: Callable[..., None]) -> click.Command:
-        named = inspect.signature(run).parameters
-
-        @wraps(run)
-        def conducted(jobs: int | None, verbose: bool, quiet: bool, scheduler: str | None = None, **given: Any) -> None:
-            terminal.listen(verbose, quiet)
-            _refuse_overwriting(given)
-            if jobs:
-                process.cap_threads(jobs)
-            with workers(jobs, scheduler):
-                run(**{name: value for name, value in given.items() if name in named or _was_given(value)})
-
-        for declare in reversed((*parameters, *_CONDUCT)):
-            declare(conducted)
-        example, more = (inspect.getdoc(run) or "").split("\n\n", 1)
-        return click.command(help=f"\b\n{example}\n\n{more}", short_help=more.partition("\n")[0])(conducted)
-
-    return decorate
+    decimal: Annotated[str, Option(metavar="MARK", help="The decimal mark, . or , where the file leaves it open.")]
+    na: Annotated[list[str], Option(metavar="VALUE", help="A further code for a missing value.")]
+    no_header: Annotated[bool, Option("--no-header", help="Name the columns V1, V2 and so on.")]
+    transpose: Annotated[bool, Option("--transpose", help="Rows are features and columns are samples.")]
+    labels: Labels
 
 
-def _refuse_overwriting(given: dict[str, Any]) -> None:
-    """No output may take the place of an input, or of another output."""
-    files: dict[bool, list[Path]] = {True: [], False: []}
-    for parameter in click.get_current_context().command.params:
-        if isinstance(parameter.type, click.Path) and (value := given[parameter.name or ""]):
-            written = parameter.type is WRITTEN["type"]
-            for name in map(str, value if isinstance(value, tuple) else [value]):
-                stream = "/dev/stdout" if written else "/dev/stdin"
-                files[written].append(Path(os.path.realpath(stream if name == "-" else name)))
-    for path in files[True]:
-        if [*files[True], *files[False]].count(path) > 1 and (path.is_file() or not path.exists()):
-            raise UsageError(f"{path.name} would be overwritten, though this command also uses it; choose another name")
+class Carrying:
+    """Columns"""
+
+    target: Annotated[str, Option(metavar="COL", help="The label. Default: the column named class, label or target.")]
+    keep: Annotated[list[str], Option(metavar="COL", help="Carry this to the output; it is not a feature.")]
+    group_by: GroupBy
+    time: Annotated[str, Option(metavar="COL", help="The period. Only earlier ones train.")]
 
 
-def _was_given(value: object) -> bool:
-    return value is not None and value is not False and value != ()
+class Roles(Carrying):
+    """Columns and labels"""
+
+    positive: Positive
+    categorical: Annotated[list[str], Option(metavar="COL", help="A feature whose numbers are codes.")]
+
+
+class Fitting:
+    """Fitting"""
+
+    scale: Annotated[str, Option(metavar="HOW", help="rank (default), or standard for z-scores.")]
+    feature_groups: Annotated[Path, file_option(help="A table of feature,group."), READ]
+    seed: Seed
+
+
+class Deciding:
+    """Probabilities and decisions"""
+
+    cost: Annotated[
+        str, Option(metavar="RULE", help="balanced (default), equal, a miss-to-alarm ratio, or a matrix file.")
+    ]
+    base_rate: Annotated[float, Option(metavar="RATE", help="The positive class's share of the population.")]
+    increasing: Annotated[list[str], Option(metavar="COL", help="For XGBoost: risk never falls as this rises.")]
+    decreasing: Annotated[list[str], Option(metavar="COL", help="For XGBoost: risk never rises as this rises.")]
+
+
+class Cluster:
+    """Running"""
+
+    scheduler: Annotated[str, Option(metavar="ADDRESS", help="Run folds and trials on this Dask cluster.")]
+
+
+class Running:
+    """Running"""
+
+    jobs: Annotated[int, count_option("Cores to use. Default: all.", "-j", "--jobs", least=1)]
+    verbose: Annotated[bool, Option("-v", "--verbose", help="Show summaries even without a terminal.")]
+    quiet: Annotated[bool, Option("-q", "--quiet", help="Show errors only.")]
+
+
+def chosen_format(format: FormatName | None, output: Path | None) -> FormatName:
+    """The format that the user named, or else the one that the suffix of the output implies."""
+    if format:
+        return format
+    suffix = output.suffix.lower() if output else ""
+    if suffix == ".json":
+        return "json"
+    return "csv" if suffix in (".csv", ".tsv", ".gz", ".parquet") else "table"

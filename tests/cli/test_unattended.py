@@ -103,5 +103,11 @@ def test_a_terminal_gets_summaries_progress_and_curves_but_never_a_model(folder)
 
 
 def test_the_shell_can_complete_a_command():
-    asking = {"_FSCLF_COMPLETE": "bash_complete", "COMP_WORDS": "fsclf cro", "COMP_CWORD": "1"}
-    assert subprocess.run([FSCLF], env=asking, capture_output=True).stdout.split() == [b"plain,crossval"]
+    script = """
+        eval "$(_FSCLF_COMPLETE=bash_source fsclf)"
+        COMP_WORDS=(fsclf cro) COMP_CWORD=1; _fsclf_completion fsclf; echo $COMPREPLY
+        COMP_WORDS=(fsclf train --min) COMP_CWORD=2; _fsclf_completion fsclf; echo $COMPREPLY
+    """
+    path = f"{Path(FSCLF).parent}{os.pathsep}{os.environ['PATH']}"
+    done = subprocess.run(["bash", "-c", script], env={"PATH": path}, capture_output=True, text=True)
+    assert done.stdout.split() == ["crossval", "--min-recall"]

@@ -1,32 +1,34 @@
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from click import argument, option
+from typer import Argument, Option
 
 from fsclf_cli import options as shared
 from fsclf_cli import streams, terminal
-from fsclf_cli.options import WRITTEN, command, count
+from fsclf_cli.command import command
+from fsclf_cli.options import WRITTEN, count_option, file_option
 
 
-@command(
-    argument("recipes", metavar="RECIPE[,RECIPE...]"),
-    shared.data,
-    shared.output,
-    option("--folds", **count(2), help="Folds or, with --time, how many last periods are tested. Default: 5."),
-    option("--repeats", **count(1), help="Times to draw the folds afresh. Default: 1."),
-    shared.gap,
-    option("--stability", **WRITTEN, help="Write how often each feature is chosen."),
-    option("--permutations", **count(), help="Test each recipe against N shufflings of the labels."),
-    option("--metric", metavar="NAME", help="What that test compares. Default: balanced_accuracy."),
-    shared.plain,
-    shared.allow_bias,
-    *shared.DECIDING,
-    *shared.FITTING,
-    *shared.ROLES,
-    *shared.READING,
-    shared.scheduler,
-)
-def run(recipes: str, data: str, output: Path | None, stability: Path | None, **options: Any) -> None:
+class Folds:
+    """Folds"""
+
+    folds: Annotated[int, count_option("Folds or, with --time, how many last periods are tested. Default: 5.", least=2)]
+    repeats: Annotated[int, count_option("Times to draw the folds afresh. Default: 1.", least=1)]
+    gap: shared.Gap
+    permutations: Annotated[int, count_option("Test each recipe against N shufflings of the labels.")]
+    metric: Annotated[str, Option(metavar="NAME", help="What that test compares. Default: balanced_accuracy.")]
+    allow_selection_bias: shared.AllowSelectionBias
+
+
+@command(Folds, shared.Deciding, shared.Fitting, shared.Roles, shared.Reading, shared.Cluster)
+def run(
+    recipes: Annotated[str, Argument(metavar="RECIPE[,RECIPE...]")],
+    data: shared.Data = "-",
+    output: shared.Output = None,
+    stability: Annotated[Path | None, file_option(help="Write how often each feature is chosen."), WRITTEN] = None,
+    plain: shared.Plain = False,
+    **options: Any,
+) -> None:
     """fsclf crossval fcbf+stacking,svm:kernel=linear genes.csv --repeats 3 | fsclf evaluate
 
     Write out-of-fold predictions of one or more recipes.
@@ -35,7 +37,7 @@ def run(recipes: str, data: str, output: Path | None, stability: Path | None, **
     source = streams.table(data)
     from fsclf import crossval
 
-    result = crossval(recipes, source, **options)
+    result = crossval(recipes, source, plain=plain, **options)
     streams.write_tables((result, output), *([(result.stability, stability)] if stability else []))
     for test in result.permutation_tests:
         terminal.tell("{recipe}: {metric} {statistic:.3f}, p = {p:.3g} over {permutations} permutations".format(**test))

@@ -1,23 +1,24 @@
-from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from click import option
+from typer import Option
 
 from fsclf_cli import options as shared
 from fsclf_cli import streams, terminal
-from fsclf_cli.options import command
+from fsclf_cli.command import command
 
 
-@command(
-    shared.model,
-    shared.data,
-    option("--max-psi", type=float, metavar="PSI", help="Exit with status 3 on a larger shift that is beyond chance."),
-    shared.format,
-    shared.output,
-    shared.allow_missing,
-    *shared.READING,
-)
-def run(model: str, data: str, max_psi: float | None, format: str, output: Path | None, **options: Any) -> None:
+@command(shared.Reading)
+def run(
+    model: shared.ModelFile,
+    data: shared.Data = "-",
+    max_psi: Annotated[
+        float | None, Option(metavar="PSI", help="Exit with status 3 on a larger shift that is beyond chance.")
+    ] = None,
+    format: shared.Format = None,
+    output: shared.Output = None,
+    allow_missing: shared.AllowMissing = False,
+    **options: Any,
+) -> None:
     """fsclf drift model.joblib tonight.csv --max-psi 0.25
 
     Measure how far a table has moved from a model's training rows.
@@ -26,7 +27,8 @@ def run(model: str, data: str, max_psi: float | None, format: str, output: Path 
     loaded, source = streams.model_and_table(model, data)
     from fsclf import drift
 
-    found = drift(loaded, source, **options)
+    found = drift(loaded, source, allow_missing=allow_missing, **options)
+    format = shared.chosen_format(format, output)
     header, rows = list(found.columns), found.as_rows()
     if format == "csv":
         streams.write_tables((found, output))

@@ -1,39 +1,40 @@
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from click import argument, option
+from typer import Argument, Option
 
 import fsclf
 from fsclf import UsageError
 from fsclf_cli import options as shared
 from fsclf_cli import streams
-from fsclf_cli.options import FILE, INPUT, WRITTEN, command
+from fsclf_cli.command import command
+from fsclf_cli.options import READ, WRITTEN, file_option
 
 
-@command(
-    argument("predictions", type=INPUT, nargs=-1),
-    shared.format,
-    shared.output,
-    option("--metric", metavar="NAME", help="What contenders are ranked and tested by. Default: balanced_accuracy."),
-    option("--by", metavar="COL", help="Treat each value of this column as a data set."),
-    option("--require", metavar="METRIC=LIMIT", multiple=True, help="Exit with status 3 unless every result meets it."),
-    option("--plot", **WRITTEN, help="Draw the curves, as PNG or SVG."),
-    option("--html", **WRITTEN, help="Write a validation report as one page."),
-    option("--truth", **FILE, help="Judge search results against these captions."),
-    shared.positive,
-    shared.group_by,
-    shared.seed,
-    *shared.READING,
-)
+class Comparing:
+    """Judging predictions"""
+
+    metric: Annotated[
+        str, Option(metavar="NAME", help="What contenders are ranked and tested by. Default: balanced_accuracy.")
+    ]
+    by: Annotated[str, Option(metavar="COL", help="Treat each value of this column as a data set.")]
+    positive: shared.Positive
+    group_by: shared.GroupBy
+    seed: shared.Seed
+
+
+@command(Comparing, shared.Text, unlisted=[shared.Reading])
 def run(
-    predictions: tuple[str, ...],
-    format: str,
-    output: Path | None,
-    require: tuple[str, ...],
-    plot: Path | None,
-    html: Path | None,
-    truth: Path | None,
+    predictions: Annotated[list[str] | None, Argument(metavar="[PREDICTIONS]..."), READ] = None,
+    format: shared.Format = None,
+    output: shared.Output = None,
+    require: Annotated[
+        list[str] | None, Option(metavar="METRIC=LIMIT", help="Exit with status 3 unless every result meets it.")
+    ] = None,
+    plot: Annotated[Path | None, file_option(help="Draw the curves, as PNG or SVG."), WRITTEN] = None,
+    html: Annotated[Path | None, file_option(help="Write a validation report as one page."), WRITTEN] = None,
+    truth: Annotated[Path | None, file_option(help="Judge search results against these captions."), READ] = None,
     **options: Any,
 ) -> None:
     """fsclf predict model.joblib test.csv | fsclf evaluate --require roc_auc=0.8 --html report.html
@@ -42,6 +43,7 @@ def run(
     Each file is a data set, and each recipe in it a contender.
     """
     sources = [streams.table(path) for path in predictions or ["-"]]
+    format, require = shared.chosen_format(format, output), require or []
     if truth:
         from fsclf_cli import retrieval_scores
 

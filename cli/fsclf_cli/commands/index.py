@@ -1,37 +1,40 @@
 import os
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from click import argument, option
+from typer import Argument, Option
 
 from fsclf import DataError
 from fsclf_cli import options as shared
 from fsclf_cli import streams
-from fsclf_cli.options import INPUT, WRITTEN, command
+from fsclf_cli.command import command
+from fsclf_cli.options import READ, WRITTEN, file_option
 
 
-@command(
-    argument("sources", type=INPUT, nargs=-1, metavar="[SOURCE]..."),
-    shared.index,
-    option("--encoder", metavar="NAME", help="A SigLIP checkpoint: a hub name or a folder."),
-    option("--model", type=INPUT, metavar="FILE", help="Encode with a model from `fsclf train`."),
-    option("--fast", is_flag=True, help="Trade a little recall for speed."),
-    shared.device,
-    shared.images,
-    shared.split,
-    option("--rebuild", is_flag=True, help="Start the index afresh."),
-    option("--prune", is_flag=True, help="Forget all missing photos, even of unmounted drives."),
-    option("--export", **WRITTEN, help="Write the vectors as .npz, or as a table."),
-    *shared.READING,
-)
+class Encoding:
+    """Encoding"""
+
+    encoder: Annotated[str, Option(metavar="NAME", help="A SigLIP checkpoint: a hub name or a folder.")]
+    model: Annotated[str, Option(metavar="FILE", help="Encode with a model from `fsclf train`."), READ]
+    fast: Annotated[bool, Option("--fast", help="Trade a little recall for speed.")]
+    device: shared.Device
+
+
+class Captions(shared.Text):
+    """A table of captions"""
+
+    images: shared.Images
+    split: shared.Split
+
+
+@command(Encoding, Captions, unlisted=[shared.Reading])
 def run(
-    sources: tuple[str, ...],
-    index: Path | None,
-    model: str | None,
-    rebuild: bool,
-    prune: bool,
-    export: Path | None,
+    sources: Annotated[list[str] | None, Argument(metavar="[SOURCE]..."), READ] = None,
+    index: shared.Index = None,
+    rebuild: Annotated[bool, Option("--rebuild", help="Start the index afresh.")] = False,
+    prune: Annotated[bool, Option("--prune", help="Forget all missing photos, even of unmounted drives.")] = False,
+    export: Annotated[Path | None, file_option(help="Write the vectors as .npz, or as a table."), WRITTEN] = None,
     **options: Any,
 ) -> None:
     """fsclf index photos/
@@ -47,8 +50,9 @@ def run(
         paths = []
         for source in sources or ([] if prune else ["-"]):
             paths += _piped_paths() if source == "-" else [source]
-        matcher = streams.model(model) if model else None
-        fsclf.index(paths, index, model=matcher, rebuild=rebuild, prune=prune, **options)
+        if "model" in options:
+            options["model"] = streams.model(options["model"])
+        fsclf.index(paths, index, rebuild=rebuild, prune=prune, **options)
     if export:
         fsclf.export(export, index)
 

@@ -1,19 +1,22 @@
 from collections.abc import Iterator
-from typing import Any
+from typing import Annotated, Any, Literal
 
-from click import Choice, argument, option
+from typer import Argument, Option
 
 from fsclf_cli import streams, terminal
-from fsclf_cli.options import INPUT, command
+from fsclf_cli.command import command
+from fsclf_cli.options import READ
 
 MOST_LISTED = 200
 
 
-@command(
-    argument("file", type=INPUT, default="-"),
-    option("--format", type=Choice(["table", "json"]), default="table", help="json leaves nothing out."),
-)
-def run(file: str, format: str) -> None:
+@command()
+def run(
+    file: Annotated[str, Argument(metavar="[FILE]"), READ] = "-",
+    format: Annotated[
+        Literal["table", "json"], Option(metavar="table|json", help="json leaves nothing out.")
+    ] = "table",
+) -> None:
     """fsclf inspect model.joblib
 
     Say what a model or an index is, how it was made, and which columns it needs.

@@ -1,11 +1,13 @@
-from click import argument
+from typing import Annotated
+
+from typer import Argument
 
 from fsclf_cli import streams, terminal
-from fsclf_cli.options import command
+from fsclf_cli.command import command
 
 
-@command(argument("step", required=False))
-def run(step: str | None) -> None:
+@command()
+def run(step: Annotated[str | None, Argument(metavar="[STEP]")] = None) -> None:
     """fsclf methods stacking
 
     List the steps, or one step's settings and defaults.

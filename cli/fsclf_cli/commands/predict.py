@@ -1,23 +1,20 @@
-from pathlib import Path
-from typing import Any
-
-from click import option
+from typing import Annotated, Any
 
 from fsclf_cli import options as shared
 from fsclf_cli import streams
-from fsclf_cli.options import command, count
+from fsclf_cli.command import command
+from fsclf_cli.options import count_option
 
 
-@command(
-    shared.model,
-    shared.data,
-    shared.output,
-    option("--explain", **count(), help="Add each row's N strongest reasons."),
-    shared.allow_missing,
-    *shared.CARRYING,
-    *shared.READING,
-)
-def run(model: str, data: str, output: Path | None, **options: Any) -> None:
+@command(shared.Carrying, shared.Reading)
+def run(
+    model: shared.ModelFile,
+    data: shared.Data = "-",
+    output: shared.Output = None,
+    explain: Annotated[int, count_option("Add each row's N strongest reasons.")] = 0,
+    allow_missing: shared.AllowMissing = False,
+    **options: Any,
+) -> None:
     """fsclf predict model.joblib new.csv --explain 3 -o scores.csv
 
     Score a table with a model.
@@ -26,4 +23,5 @@ def run(model: str, data: str, output: Path | None, **options: Any) -> None:
     loaded, source = streams.model_and_table(model, data)
     from fsclf import predict
 
-    streams.write_tables((predict(loaded, source, **options), output))
+    predictions = predict(loaded, source, explain=explain, allow_missing=allow_missing, **options)
+    streams.write_tables((predictions, output))

@@ -1,49 +1,47 @@
 import os
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from click import option
+from typer import Option
 
 from fsclf import UsageError
 from fsclf_cli import options as shared
 from fsclf_cli import streams, terminal
-from fsclf_cli.options import INPUT, WRITTEN, command, count
+from fsclf_cli.command import command
+from fsclf_cli.options import READ, WRITTEN, count_option, file_option
 
 COLUMNS = ("rank", "score", "item")
 
 
-@command(
-    option("--text", metavar="WORDS", multiple=True, help="What to find. Repeat it; 2:WORDS weighs it."),
-    option("--image", type=INPUT, metavar="FILE", multiple=True, help="Find what is like this photo."),
-    option("--not", "without", metavar="TERM", multiple=True, help="Words or a photo to steer away from."),
-    option("--queries", type=INPUT, metavar="TABLE", help="Search for each caption and image in it."),
-    option("--in", "among", metavar="KIND", default="images", help="Search images (default) or captions."),
-    option("--top", **count(), help="Results; 0 is all. Default: 10, in bulk 50."),
-    shared.index,
-    option("--paths", is_flag=True, help="Print bare paths."),
-    option("-0", "--null", is_flag=True, help="Print bare paths, each ended by NUL."),
-    option("--html", **WRITTEN, help="Also write a contact sheet."),
-    option("--thumbnails", metavar="HOW", default="auto", help="At a terminal: auto, kitty, iterm, blocks or none."),
-    shared.images,
-    shared.split,
-    shared.device,
-    shared.output,
-    *shared.READING,
-)
+class Bulk(shared.Text):
+    """Many queries at once"""
+
+    queries: Annotated[str, Option(metavar="TABLE", help="Search for each caption and image in it."), READ]
+    images: shared.Images
+    split: shared.Split
+    device: shared.Device
+
+
+@command(Bulk, unlisted=[shared.Reading])
 def run(
-    text: tuple[str, ...],
-    image: tuple[str, ...],
-    without: tuple[str, ...],
-    queries: str | None,
-    among: str,
-    top: int | None,
-    index: Path | None,
-    paths: bool,
-    null: bool,
-    html: Path | None,
-    thumbnails: str,
-    output: Path | None,
+    text: Annotated[
+        list[str] | None, Option(metavar="WORDS", help="What to find. Repeat it; 2:WORDS weighs it.")
+    ] = None,
+    image: Annotated[list[str] | None, Option(metavar="FILE", help="Find what is like this photo."), READ] = None,
+    without: Annotated[
+        list[str] | None, Option("--not", metavar="TERM", help="Words or a photo to steer away from.")
+    ] = None,
+    among: Annotated[str, Option("--in", metavar="KIND", help="Search images (default) or captions.")] = "images",
+    top: Annotated[int | None, count_option("Results; 0 is all. Default: 10, in bulk 50.")] = None,
+    index: shared.Index = None,
+    paths: Annotated[bool, Option("--paths", help="Print bare paths.")] = False,
+    null: Annotated[bool, Option("-0", "--null", help="Print bare paths, each ended by NUL.")] = False,
+    html: Annotated[Path | None, file_option(help="Also write a contact sheet."), WRITTEN] = None,
+    thumbnails: Annotated[
+        str, Option(metavar="HOW", help="At a terminal: auto, kitty, iterm, blocks or none.")
+    ] = "auto",
+    output: shared.Output = None,
     **options: Any,
 ) -> None:
     """fsclf search --text "a red car" --not "toy"
@@ -56,7 +54,8 @@ def run(
 
     if any(file and is_index(file) for file in (output, html)):
         raise UsageError("the output would overwrite an index; to choose the index to search, use --index")
-    if queries is not None:
+    text, image, without = text or [], image or [], without or []
+    if (queries := options.pop("queries", None)) is not None:
         if text or image or without or paths or null or html or among != "images":
             raise UsageError("--queries does not go with --text, --image, --not, --in, --paths, -0 or --html")
         from fsclf.retrieval.metrics import DEPTH

@@ -1,24 +1,23 @@
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from click import argument, option
+from typer import Argument
 
 from fsclf_cli import options as shared
 from fsclf_cli import streams
-from fsclf_cli.options import WRITTEN, command
+from fsclf_cli.command import command
+from fsclf_cli.options import WRITTEN, file_option
 
 
-@command(
-    argument("recipe"),
-    shared.data,
-    shared.output,
-    option("--report", **WRITTEN, help="Write each feature's score and outcome."),
-    shared.plain,
-    *shared.FITTING,
-    *shared.ROLES,
-    *shared.READING,
-)
-def run(recipe: str, data: str, output: Path | None, report: Path | None, **options: Any) -> None:
+@command(shared.Fitting, shared.Roles, shared.Reading)
+def run(
+    recipe: Annotated[str, Argument(metavar="RECIPE")],
+    data: shared.Data = "-",
+    output: shared.Output = None,
+    report: Annotated[Path | None, file_option(help="Write each feature's score and outcome."), WRITTEN] = None,
+    plain: shared.Plain = False,
+    **options: Any,
+) -> None:
     """fsclf select fcbf train.csv --report genes.csv | fsclf train stacking -o model.joblib
 
     Write a table without the features that a recipe drops.
@@ -28,5 +27,5 @@ def run(recipe: str, data: str, output: Path | None, report: Path | None, **opti
     source = streams.table(data)
     from fsclf import select
 
-    selected = select(recipe, source, **options)
+    selected = select(recipe, source, plain=plain, **options)
     streams.write_tables((selected.table, output), *([(selected.report, report)] if report else []))

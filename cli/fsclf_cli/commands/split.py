@@ -1,30 +1,38 @@
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from click import option
+from typer import Option
 
 from fsclf_cli import options as shared
 from fsclf_cli import streams
-from fsclf_cli.options import WRITTEN, command, count
+from fsclf_cli.command import command
+from fsclf_cli.options import WRITTEN, count_option, file_option
 
 
-@command(
-    shared.data,
-    option("--train", **WRITTEN, required=True, help="Where the training rows go."),
-    option("--test", **WRITTEN, required=True, help="Where the test rows go."),
-    option("--test-size", type=float, metavar="SHARE", help="The test rows' share. Default: 0.3."),
-    option("--test-from", metavar="PERIOD", help="With --time, the first test period."),
-    shared.gap,
-    option("--balance", is_flag=True, help="First draw as many rows of each class."),
-    option("--match", metavar="COLS", help="Balance by pairs that are equal in these, and nearest in the last."),
-    option("--horizon", **count(), help="Give each label the figures of N periods before."),
-    shared.seed,
-    shared.plain,
-    shared.allow_bias,
-    *shared.ROLES,
-    *shared.READING,
-)
-def run(data: str, train: Path, test: Path, **options: Any) -> None:
+class Splitting:
+    """How to split"""
+
+    test_size: Annotated[float, Option(metavar="SHARE", help="The test rows' share. Default: 0.3.")]
+    test_from: Annotated[str, Option(metavar="PERIOD", help="With --time, the first test period.")]
+    gap: shared.Gap
+    balance: Annotated[bool, Option("--balance", help="First draw as many rows of each class.")]
+    match: Annotated[
+        str, Option(metavar="COLS", help="Balance by pairs that are equal in these, and nearest in the last.")
+    ]
+    horizon: Annotated[int, count_option("Give each label the figures of N periods before.")]
+    seed: shared.Seed
+    allow_selection_bias: shared.AllowSelectionBias
+
+
+@command(Splitting, shared.Roles, shared.Reading)
+def run(
+    data: shared.Data = "-",
+    *,
+    train: Annotated[Path, file_option(help="Where the training rows go. Required."), WRITTEN],
+    test: Annotated[Path, file_option(help="Where the test rows go. Required."), WRITTEN],
+    plain: shared.Plain = False,
+    **options: Any,
+) -> None:
     """fsclf split firms.csv --time year --test-from 2018 --train train.csv --test test.csv
 
     Split a table into training and test rows.
@@ -33,4 +41,4 @@ def run(data: str, train: Path, test: Path, **options: Any) -> None:
     source = streams.table(data)
     from fsclf import split
 
-    streams.write_tables(*zip(split(source, **options), (train, test)))
+    streams.write_tables(*zip(split(source, plain=plain, **options), (train, test)))

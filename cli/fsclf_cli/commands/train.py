@@ -1,29 +1,34 @@
 import sys
-from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from click import argument, option
+from typer import Argument, Option
 
 from fsclf import UsageError
 from fsclf_cli import options as shared
 from fsclf_cli import streams
-from fsclf_cli.options import command
+from fsclf_cli.command import command
 
 
-@command(
-    argument("recipe"),
-    shared.data,
-    shared.output,
-    *shared.DECIDING,
-    option("--min-recall", type=float, metavar="R", help="Set the cost so that this share of positives is caught."),
-    *shared.FITTING,
-    *shared.ROLES,
-    *shared.READING,
-    shared.images,
-    shared.device,
-    shared.scheduler,
-)
-def run(recipe: str, data: str, output: Path | None, **options: Any) -> None:
+class Deciding(shared.Deciding):
+    """Probabilities and decisions"""
+
+    min_recall: Annotated[float, Option(metavar="R", help="Set the cost so that this share of positives is caught.")]
+
+
+class Captions:
+    """Captioned photos"""
+
+    images: shared.Images
+    device: shared.Device
+
+
+@command(Deciding, shared.Fitting, shared.Roles, shared.Reading, Captions, shared.Cluster)
+def run(
+    recipe: Annotated[str, Argument(metavar="RECIPE")],
+    data: shared.Data = "-",
+    output: shared.Output = None,
+    **options: Any,
+) -> None:
     """fsclf train fcbf+stacking train.csv -o model.joblib
 
     Fit a recipe and write the model.
