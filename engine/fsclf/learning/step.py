@@ -37,6 +37,7 @@ class Classifier:
 
     holds_the_gil = False  # if so, its folds run in processes rather than threads
     takes_monotone = False
+    takes_weights = False
 
     def fit(self, data: Dataset, context: Context) -> Chain:
         """Learn from rows that hold every class at least once."""

@@ -18,7 +18,7 @@ import numpy as np
 from fsclf.errors import DataError
 from fsclf.runtime.files import PathLike, replacing
 
-FORMAT = 1
+FORMAT = 2
 
 # The name under which each kind of dataclass is stored. Names and fields are the format; homes may move.
 KINDS = {

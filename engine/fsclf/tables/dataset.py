@@ -5,6 +5,18 @@ from functools import cached_property
 
 import numpy as np
 
+SPECIAL_UNIT = -1e31  # no number that is read is this large, so its multiples are free to stand for special codes
+
+
+def special_value(position: int) -> float:
+    """What stands in X for the special code at this position in its feature's list."""
+    return SPECIAL_UNIT * (position + 1)
+
+
+def is_special(X: np.ndarray) -> np.ndarray:
+    """Which cells hold a special code, which is a value of its own and not a place on the feature's scale."""
+    return X < SPECIAL_UNIT / 2
+
 
 @dataclass(frozen=True)
 class Columns:
@@ -12,6 +24,7 @@ class Columns:
 
     names: tuple[str, ...]
     categories: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    specials: dict[str, tuple[str, ...]] = field(default_factory=dict)  # the special codes of numeric features
 
     @cached_property
     def levels(self) -> np.ndarray:
@@ -20,7 +33,9 @@ class Columns:
 
     def only(self, kept: np.ndarray) -> "Columns":
         names = tuple(self.names[at] for at in kept)
-        return Columns(names, {name: self.categories[name] for name in names if name in self.categories})
+        categories = {name: self.categories[name] for name in names if name in self.categories}
+        specials = {name: self.specials[name] for name in names if name in self.specials}
+        return Columns(names, categories, specials)
 
 
 @dataclass(frozen=True)
@@ -33,6 +48,7 @@ class Dataset:
     periods: np.ndarray | None = None  # places in time
     groups_continue: bool = False  # whether a group may train in one period and be tested in a later one
     derived: bool = False  # features made by an earlier step, on a scale that later steps keep
+    weights: np.ndarray | None = None  # a row of weight 2 counts as two rows
 
     def rows(self, chosen: np.ndarray) -> "Dataset":
         return replace(
@@ -41,6 +57,7 @@ class Dataset:
             y=self.y[chosen],
             groups=None if self.groups is None else self.groups[chosen],
             periods=None if self.periods is None else self.periods[chosen],
+            weights=None if self.weights is None else self.weights[chosen],
         )
 
     def only(self, kept: np.ndarray) -> "Dataset":
@@ -56,13 +73,22 @@ class Dataset:
         return np.bincount(self.y, minlength=len(self.classes))
 
     @property
+    def row_weights(self) -> np.ndarray:
+        return np.ones(len(self.y)) if self.weights is None else self.weights
+
+    @property
+    def class_weights(self) -> np.ndarray:
+        """The total weight of each class's rows."""
+        return np.bincount(self.y, self.weights, minlength=len(self.classes))
+
+    @property
     def priors(self) -> np.ndarray:
-        return self.class_counts / len(self.y)
+        return self.class_weights / self.class_weights.sum()
 
     @property
     def balancing_weights(self) -> np.ndarray:
-        """Row weights, 1 on average, under which all classes weigh the same."""
-        return 1 / (len(self.classes) * self.priors[self.y])
+        """Row weights of the same total, under which all classes weigh the same."""
+        return self.row_weights / (len(self.classes) * self.priors[self.y])
 
     @property
     def indicators(self) -> np.ndarray:
