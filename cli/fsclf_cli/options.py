@@ -34,6 +34,7 @@ Plain = Annotated[bool, Option("--plain", help="Leave out the _fsclf column that
 Gap = Annotated[int, count_option("With --time, periods left out before those tested.")]
 Positive = Annotated[str, Option(metavar="LABEL", help="The class of interest. Default: the rarer.")]
 GroupBy = Annotated[str, Option(metavar="COL", help="Rows that stay together (a patient, a firm), or none.")]
+Weight = Annotated[str, Option(metavar="COL", help="Row weights: a row of weight 2 counts as two rows.")]
 Labels = Annotated[Path, file_option(help="A table of labels by id, or a CLS file."), READ]
 AllowMissing = Annotated[bool, Option("--allow-missing", help="Impute the columns that the table lacks.")]
 AllowSelectionBias = Annotated[
@@ -70,6 +71,7 @@ class Carrying:
     keep: Annotated[list[str], Option(metavar="COL", help="Carry this to the output; it is not a feature.")]
     group_by: GroupBy
     time: Annotated[str, Option(metavar="COL", help="The period. Only earlier ones train.")]
+    weight: Weight
 
 
 class Roles(Carrying):

@@ -77,7 +77,8 @@ def crossval(
     runs = dict(zip(texts, collect_runs(rows, tasks, outcomes)))
     tests = permutation_tests(plan, rows, runs, metric, permutations) if permutations else []
     passed_on = tuple(f"{t['metric']} {t['statistic']} {t['permutations']} {t['p']} {t['recipe']}" for t in tests)
-    roles = Roles(group_by=table.roles.group_by or labelled.group_column, time=table.roles.time, permutation=passed_on)
+    group_by = table.roles.group_by or labelled.group_column
+    roles = Roles(group_by=group_by, time=table.roles.time, weight=table.roles.weight, permutation=passed_on)
     columns = _columns(labelled, runs, [] if plain else roles.header())
     kept = {text: [outcome.kept for outcome in own] for text, own in by_recipe.items()}
     return CrossValidation(columns, features=rows.columns.names, kept=kept, permutation_tests=tests)

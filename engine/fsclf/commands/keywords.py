@@ -45,6 +45,8 @@ class CarryingOptions(ReadingOptions, total=False):
     """The column whose rows stay together, such as a patient or a firm, or `none`."""
     time: str | None
     """The period. Only earlier periods train."""
+    weight: str | None
+    """The column of row weights. A row of weight 2 counts as two rows."""
 
 
 class RoleOptions(CarryingOptions, total=False):

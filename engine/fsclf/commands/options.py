@@ -61,6 +61,7 @@ def refuse_selection_bias(table: Table, command: str, instead: str) -> None:
             ("target", roles.target),
             ("group-by", roles.group_by),
             ("time", roles.time),
+            ("weight", roles.weight),
             *(("keep", k) for k in roles.keep),
         ]
         options = "".join(f" --{option} {shlex.quote(name)}" for option, name in named if name)

@@ -86,10 +86,11 @@ class Predictions(Writable):
 
         target = role(given.target, trained.target, "--target")
         group, time = role(given.named_group, trained.group_by, "--group-by"), role(given.time, trained.time, "--time")
-        wanted = {*columns_named(table, given.keep, "--keep"), *given.identifiers, group, time}
+        weight = role(given.weight, trained.weight, "--weight")
+        wanted = {*columns_named(table, given.keep, "--keep"), *given.identifiers, group, time, weight}
         wanted |= {*map(table.find, trained.carried), *identifiers_among(table.names)}
         carried = [name for name in table.names if name in wanted and name != target]
-        return target, carried, Roles(group_by=given.group_by or group, time=time)
+        return target, carried, Roles(group_by=given.group_by or group, time=time, weight=weight)
 
 
 def _respelt(labels: pa.Array, classes: tuple[str, ...], roles: Roles) -> pa.Array:

@@ -26,8 +26,9 @@ def named_roles(table: Table) -> Roles:
     target = _default_target(table) if roles.target is None else table.require(roles.target, "--target")
     group_by = table.require(roles.named_group, "--group-by") if roles.named_group else roles.group_by
     time = roles.time and table.require(roles.time, "--time")
-    if target in (group_by, time):
-        raise UsageError(f"the label {target!r} cannot also be --group-by or --time")
+    weight = roles.weight and table.require(roles.weight, "--weight")
+    if target in (group_by, time, weight):
+        raise UsageError(f"the label {target!r} cannot also be --group-by, --time or --weight")
     categorical = columns_named(table, roles.categorical, "--categorical")
     identifiers = dict.fromkeys([*roles.identifiers, *identifiers_among(table.names)])
     return replace(
@@ -35,8 +36,9 @@ def named_roles(table: Table) -> Roles:
         target=target,
         group_by=group_by,
         time=time,
+        weight=weight,
         keep=tuple(name for name in columns_named(table, roles.keep, "--keep") if name != target),
-        identifiers=tuple(name for name in identifiers if name not in (target, time, group_by, *categorical)),
+        identifiers=tuple(name for name in identifiers if name not in (target, time, group_by, weight, *categorical)),
         categorical=tuple(name for name in categorical if name != target),
     )
 

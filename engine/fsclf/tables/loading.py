@@ -16,6 +16,7 @@ from fsclf.tables.cells.periods import order_periods
 from fsclf.tables.dataset import Columns, Dataset
 from fsclf.tables.roles import LABEL_NAMES, Roles
 from fsclf.tables.table import Block, Table
+from fsclf.tables.weights import read_weights
 from fsclf.tables.writing import Excerpt
 
 _IN_ANOTHER_STYLE = re.compile(r"[-+]?\d+,\d+|[-+]?\d+\.\d+")
@@ -82,8 +83,9 @@ def load(table: Table) -> Labelled:
     labels = find_classes(text[target], cells, roles, f"{table.name}, column {target!r}")
     group_column, groups = casting.find_groups(roles, text, cells, table.name)
     periods = _periods(table, roles.time, text[roles.time], cells, lines) if roles.time else None
-    data = Dataset(X, labels.y, columns, labels.classes, groups, periods)
     rows = np.flatnonzero(labels.y >= 0)
+    weights = read_weights(table, roles.weight, rows) if roles.weight else None
+    data = Dataset(X, labels.y, columns, labels.classes, groups, periods, weights=weights)
     if len(rows) < len(X):
         blank = listing(lines[labels.y < 0].tolist())
         log.warning(f"{table.name}: nothing is learned from rows without a label: {table.row_word} {blank}")

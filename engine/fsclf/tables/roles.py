@@ -19,6 +19,7 @@ class Roles:
     positive: str | None = None
     group_by: str | None = None
     time: str | None = None
+    weight: str | None = None
     keep: tuple[str, ...] = ()
     identifiers: tuple[str, ...] = ()
     categorical: tuple[str, ...] = ()
@@ -62,7 +63,8 @@ class Roles:
             tuple(name for name in listed if name in left) for listed in (self.keep, self.identifiers, self.categorical)
         )
         target = self.target if self.target in left else None
-        return replace(self, target=target, keep=keep, identifiers=identifiers, categorical=categorical)
+        weight = self.weight if self.weight in left else None
+        return replace(self, target=target, weight=weight, keep=keep, identifiers=identifiers, categorical=categorical)
 
     @property
     def named_group(self) -> str | None:
@@ -71,7 +73,8 @@ class Roles:
     @property
     def carried(self) -> set[str]:
         """The columns that pass to the output and are never features."""
-        return {*self.keep, *self.identifiers, *(name for name in (self.named_group, self.time) if name is not None)}
+        single = (self.named_group, self.time, self.weight)
+        return {*self.keep, *self.identifiers, *(name for name in single if name is not None)}
 
 
 def identifiers_among(names: Iterable[str]) -> list[str]:
