@@ -40,6 +40,7 @@ KINDS = {
     "encoding": "fitted.preparation.Encoding",
     "linear": "fitted.linear.Linear",
     "softmax": "fitted.linear.Softmax",
+    "pairs": "fitted.pairs.Pairs",
     "kernel": "fitted.distance.Kernel",
     "neighbours": "fitted.distance.Neighbours",
     "naive-bayes": "fitted.bayes.NaiveBayes",
