@@ -38,6 +38,8 @@ class Classifier:
     holds_the_gil = False  # if so, its folds run in processes rather than threads
     takes_monotone = False
     takes_weights = False
+    skips_blanks = False  # if so, it takes a blank as no evidence, and scoring need not fill one in
+    compares_within_rows = False  # if so, units do not matter to it, and scoring does not check them
 
     def fit(self, data: Dataset, context: Context) -> Chain:
         """Learn from rows that hold every class at least once."""

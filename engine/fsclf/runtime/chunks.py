@@ -20,10 +20,20 @@ def slices(count: int, cells_each: int, cells: int = CELLS) -> list[slice]:
 
 def in_chunks(function: Callable[[np.ndarray], np.ndarray], items: np.ndarray, cells_each: int) -> np.ndarray:
     """`function(items)` for a function that treats each item on its own, a chunk at a time on all cores."""
-    results = list(in_threads(function, (items[run] for run in slices(len(items), cells_each))))
+    chunks = (items[run] for run in slices(len(items), cells_each))
+    results = list(in_threads(function, chunks))
     return np.concatenate(results) if len(results) > 1 else results[0]
 
 
 def thinned(items: Items, most: int) -> Items:
-    """At most so many of the items, evenly spaced."""
-    return items[:: -(-len(items) // most) or 1]
+    """A random sample of at most so many items, in their order.
+
+    Taking every nth item would see one class of a table whose classes take turns. The draw has a fixed seed, so
+    sequences of one length are sampled at the same positions.
+    """
+    if len(items) <= most:
+        return items
+    positions = np.sort(np.random.default_rng(0).choice(len(items), most, replace=False, shuffle=False))
+    if isinstance(items, np.ndarray):
+        return items[positions]
+    return [items[position] for position in positions]

@@ -22,6 +22,8 @@ class Bayes(Classifier):
 
     floor: float = setting(VARIANCE_FLOOR, "added to every variance, as features may be constant in a class", low=1e-12)
 
+    skips_blanks = True
+
     def fit(self, data: Dataset, context: Context) -> Chain:
         prepared = scaled(data, context.scale)
         return Chain(prepared.transforms, fit_naive_bayes(prepared.X, data, np.ones(len(data.y)), self.floor))

@@ -30,6 +30,7 @@ class C45(Classifier):
     prune: bool = setting(True, "prune the grown tree")
 
     holds_the_gil = True
+    skips_blanks = True
 
     def fit(self, data: Dataset, context: Context) -> Chain:
         grower, everyone = _Grower(data, self), _Rows(np.arange(len(data.y)), np.ones(len(data.y)))
