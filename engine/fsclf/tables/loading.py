@@ -42,7 +42,7 @@ class Labelled:
 
     def excerpt(self, names: list[str], rows: np.ndarray | None, plain: bool, **roles: str | None) -> Excerpt:
         """Some columns and labelled rows (or all rows) of the table, with the roles that a reader could not tell."""
-        said = self.table.roles.within(names).overridden(**roles)
+        said = self.table.roles.among(names).overridden(**roles)
         if [name for name in names if name.casefold() in LABEL_NAMES] == [said.target]:
             said = replace(said, target=None)
         columns = self.data.columns

@@ -61,7 +61,7 @@ def read(
 
     if table is not source:
         for name in sorted(set(table.header) - set(table.names)):
-            table = table.with_roles(**vars(Roles.from_header(name).within(table.names)))
+            table = table.with_roles(**vars(Roles.from_header(name).among(table.names)))
     if table is not source and table.delimiter and not roles.get("decimal") and table.roles.decimal not in (".", ","):
         table = replace(table, roles=replace(table.roles, decimal=table.settle_decimal(table.delimiter == ";")))
     if transpose:

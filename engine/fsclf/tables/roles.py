@@ -20,6 +20,10 @@ class Roles:
     group_by: str | None = None
     time: str | None = None
     weight: str | None = None
+    batch: str | None = None  # a cohort, site or plate, within which features are standardised
+    follow_up: str | None = None  # the time to the event, or to the last contact
+    within: str | None = None  # the horizon, in the units of `follow_up`
+    event: str | None = None  # in predictions: 1 if the event came at the end of follow-up, however late, and else 0
     keep: tuple[str, ...] = ()
     identifiers: tuple[str, ...] = ()
     categorical: tuple[str, ...] = ()
@@ -56,7 +60,7 @@ class Roles:
                 changes[role] = str(value)
         return replace(self, **changes)
 
-    def within(self, names: Iterable[str]) -> "Roles":
+    def among(self, names: Iterable[str]) -> "Roles":
         """These roles for a table that has only these columns left."""
         left = set(names)
         keep, identifiers, categorical = (
@@ -73,7 +77,7 @@ class Roles:
     @property
     def carried(self) -> set[str]:
         """The columns that pass to the output and are never features."""
-        single = (self.named_group, self.time, self.weight)
+        single = (self.named_group, self.time, self.weight, self.batch, self.follow_up)
         return {*self.keep, *self.identifiers, *(name for name in single if name is not None)}
 
 
