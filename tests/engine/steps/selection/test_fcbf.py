@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import fsclf
+import weka
 from fsclf.steps.selection.discretise import find_cuts, n_log_n
 from made_up import dataset, planted
 
@@ -17,7 +18,6 @@ CREDIT = [
     "slovak_sme",
     "taiwan_bankruptcy",
 ]
-SMALL = ["iris", "wine", "wine_missing", "breast_cancer"]
 TIED = {"dlbcl_outcome": 27, "lung_michigan": 1, "edge_duplicates": 1}
 
 
@@ -29,32 +29,45 @@ def path_of(reference, name):
     )
 
 
-def wekas(reference, name):
-    return pd.read_csv(
-        reference / f"reference/fcbf/all_features/{name}.csv.gz", index_col="feature", dtype={"cut_points": str}
-    )
+def ranked_by_weka(path):
+    return pd.read_csv(path, index_col="feature", dtype={"cut_points": str})
 
 
-@pytest.mark.parametrize("name", [*GENES, *CREDIT, *SMALL, *TIED, "us_bankruptcy"])
-def test_uncertainties_and_selections_are_wekas(reference, name):
+def assert_uncertainties_match(selected, ranked):
+    report = selected.report.to_frame()
+    np.testing.assert_allclose(report.score, ranked.su.reindex(report.feature).fillna(0), rtol=0, atol=1e-9)
+
+
+def assert_cut_points_match(data, ranked):
+    _, cuts = find_cuts(data.X.T.copy(), data.y, len(data.classes), n_log_n(len(data.y)))
+    expected = ranked.cut_points.reindex(data.columns.names).dropna().str.split().explode()
+    np.testing.assert_allclose(cuts, expected.astype(float), rtol=1e-12)
+
+
+@pytest.mark.parametrize("name", weka.TABLES)
+def test_cut_points_uncertainties_and_selections_are_wekas(name):
+    frame, ranked = weka.table(name), ranked_by_weka(weka.ANSWERS / f"{name}.ranked.csv")
+    selected = fsclf.select("fcbf", frame)
+    assert_cut_points_match(dataset(frame), ranked)
+    assert_uncertainties_match(selected, ranked)
+    assert set(selected.features) == set(pd.read_csv(weka.ANSWERS / f"{name}.selected.csv").feature)
+
+
+@pytest.mark.parametrize("name", [*GENES, *CREDIT, *TIED, "us_bankruptcy"])
+def test_selections_on_gene_and_credit_tables_are_wekas(reference, name):
     as_weka = {"categorical": "company_name"} if name == "us_bankruptcy" else {}
     selected = fsclf.select("fcbf", path_of(reference, name), **as_weka)
-    report = selected.report.to_frame()
-    np.testing.assert_allclose(
-        report.score, wekas(reference, name).su.reindex(report.feature).fillna(0), rtol=0, atol=1e-9
-    )
+    assert_uncertainties_match(selected, ranked_by_weka(reference / f"reference/fcbf/all_features/{name}.csv.gz"))
     if name in TIED:
         assert len(selected.features) == TIED[name]
     else:
         assert set(selected.features) == set(pd.read_csv(reference / f"reference/fcbf/{name}.csv").feature)
 
 
-@pytest.mark.parametrize("name", ["wine_missing", "polish_5year", "leukemia"])
-def test_cut_points_are_wekas(reference, name):
-    data = dataset(path_of(reference, name))
-    _, cuts = find_cuts(data.X.T.copy(), data.y, len(data.classes), n_log_n(len(data.y)))
-    expected = wekas(reference, name).cut_points.reindex(data.columns.names).dropna().str.split().explode()
-    np.testing.assert_allclose(cuts, expected.astype(float), rtol=1e-12)
+@pytest.mark.parametrize("name", ["polish_5year", "leukemia"])
+def test_cut_points_on_gene_and_credit_tables_are_wekas(reference, name):
+    ranked = ranked_by_weka(reference / f"reference/fcbf/all_features/{name}.csv.gz")
+    assert_cut_points_match(dataset(path_of(reference, name)), ranked)
 
 
 def test_planted_signals_are_found_among_distinct_values():
