@@ -1,8 +1,6 @@
 """Writing tables as CSV, TSV, gzip or Parquet, by the suffix of the file's name."""
 
-import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import IO, Any, TypeAlias
 
@@ -10,28 +8,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fsclf.errors import UsageError
-from fsclf.runtime.files import PathLike, replacing
+from fsclf.runtime.files import PathLike
 from fsclf.runtime.formulas import FORMULA
+from fsclf.tables.results import FileFormat, Writable
 from fsclf.tables.roles import Roles
 from fsclf.tables.table import Block, Table
 
 Batch: TypeAlias = Mapping[str, Any]  # some rows, as a list or an array per column
 
 
-@dataclass(frozen=True)
-class Format:
-    delimiter: str = ","
-    packed: bool = False
-    parquet: bool = False
-
-    @classmethod
-    def of(cls, name: PathLike | None) -> "Format":
-        name = str(name or "").lower()
-        if unwritable := re.search(r"\.(xlsx?|arff|gct)(\.gz)?$", name):
-            raise UsageError(f"fsclf does not write {unwritable[1]} files; use .csv, .tsv, .csv.gz or .parquet")
-        tabs = name.removesuffix(".gz").endswith((".tsv", ".tab"))
-        return cls("\t" if tabs else ",", name.endswith(".gz"), name.endswith((".parquet", ".pq")))
+class Format(FileFormat):
+    """A file format, with Arrow to encode many rows quickly."""
 
     def encode(self, batch: Batch) -> Any:
         """A batch ready for `write`. This is the costly half, and may run on any thread."""
@@ -45,24 +32,6 @@ class Format:
         """Text cells that come row after row, as lines."""
         rows = pa.ListArray.from_arrays(np.arange(0, len(cells) + 1, width, dtype=np.int32), self._quoted(cells))
         return _joined(pc.binary_join(rows, self.delimiter))
-
-    def write(self, file: IO[bytes], header: Sequence[str], encoded: Iterable[Any]) -> None:
-        with ExitStack() as stack:
-            if self.parquet:
-                from pyarrow.parquet import ParquetWriter
-
-                writer = None
-                for part in encoded:
-                    writer = writer or stack.enter_context(ParquetWriter(file, part.schema))
-                    writer.write_table(part)
-                return
-            if self.packed:
-                from gzip import GzipFile
-
-                file = stack.enter_context(GzipFile("", "wb", 4, file, mtime=0))  # type: ignore[arg-type]
-            file.write(self.encode_cells(pa.array(header, pa.string()), len(header)))
-            for part in encoded:
-                file.write(part)
 
     def _quoted(self, cells: pa.Array) -> pa.Array:
         content = (cells.buffers()[2] or pa.py_buffer(b"")).to_pybytes()
@@ -88,20 +57,6 @@ def as_inert_text(values: Any) -> pa.Array:
 def as_frame(batches: Iterable[Batch]) -> Any:
     """Batches as one DataFrame."""
     return pa.concat_tables(map(Format(parquet=True).encode, batches)).to_pandas()
-
-
-class Writable:
-    """A result that is a table."""
-
-    def write(self, file: IO[bytes], name: PathLike | None = None) -> None:
-        raise NotImplementedError
-
-    def to_frame(self) -> Any:
-        raise NotImplementedError
-
-    def save(self, path: PathLike) -> None:
-        with replacing(path) as file:
-            self.write(file, path)
 
 
 @dataclass(frozen=True)
