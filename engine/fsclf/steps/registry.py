@@ -22,6 +22,7 @@ STEPS = {
     "rf": (CLASSIFY, "steps.classifiers.forest.RandomForest"),
     "nb": (CLASSIFY, "steps.classifiers.bayes.Bayes"),
     "logistic": (CLASSIFY, "steps.classifiers.logistic.Logistic"),
+    "scorecard": (CLASSIFY, "steps.classifiers.scorecard.step.Scorecard"),
     "xgboost": (CLASSIFY, "steps.classifiers.boosting.Xgboost"),
     "bagging": (CLASSIFY, "steps.classifiers.bagging.Bagging"),
     "adaboost": (CLASSIFY, "steps.classifiers.adaboost.AdaBoost"),

@@ -29,6 +29,10 @@ RECIPES += [f"stacking:folds=3:meta={meta}" for meta in ("knn", "c45", "svm:cali
 @pytest.mark.parametrize("recipe", RECIPES)
 def test_a_step_learns_from_a_messy_table_and_is_stored_whole(recipe, classes):
     train, new = messy(classes=classes), messy(60, classes, seed=5)
+    if recipe == "scorecard" and classes > 2:  # points stand for the odds of one class against one other
+        with pytest.raises(fsclf.UsageError, match="needs two classes"):
+            fsclf.train(recipe, train)
+        return
     model = fsclf.train(recipe, train)
     probabilities = model.predict_proba(new)
     np.testing.assert_allclose(probabilities.sum(axis=1), 1, atol=1e-6)

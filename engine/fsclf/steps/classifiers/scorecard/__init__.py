@@ -1,0 +1,1 @@
+"""The step `scorecard`: cutting features into bins, fitting their effects, and turning those into points."""

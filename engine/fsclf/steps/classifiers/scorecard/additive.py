@@ -1,0 +1,87 @@
+"""Fitting the effects of all features together, by backfitting: each in turn learns what the others leave."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fsclf.fitted.scorecard import Binning
+from fsclf.steps.classifiers.scorecard import curves
+from fsclf.tables.dataset import Dataset
+
+LARGEST_MOVE = 2.0  # in log-odds; Newton's step overshoots where a rare class is common
+LEAST_INFORMATION = 1e-6  # of a bin, so that a mean over empty bins is defined
+
+
+@dataclass
+class Term:
+    """A feature's bins, and their effects on the log-odds so far."""
+
+    feature: int
+    binning: Binning
+    bin_of_row: np.ndarray
+    rows: np.ndarray  # the weight in each bin
+    sign: int  # +1 or -1 if the user says which way the effects must go
+    effects: np.ndarray
+    evidence: float = 0.0
+
+    def total(self, values: np.ndarray) -> np.ndarray:
+        """The sum of the rows' values in each bin."""
+        return np.bincount(self.bin_of_row, values, len(self.rows))
+
+
+class AdditiveFit:
+    """The log-odds of the training rows, as a constant plus the effects of some terms."""
+
+    def __init__(self, data: Dataset) -> None:
+        self.X = data.X
+        # Weights count as rows. Those that average under 1, such as shares of a whole, cannot be meant so.
+        self.weights = data.row_weights / min(data.row_weights.mean(), 1)
+        self.positives = self.weights * data.y
+        self.constant = float(np.log(data.priors[1] / data.priors[0]))
+        self._odds = np.full(len(data.y), np.exp(self.constant))
+        self._update_derivatives()
+
+    def new_term(self, feature: int, binning: Binning, sign: int) -> Term:
+        """A term of no effect yet."""
+        bin_of_row = binning.bins_of(np.ascontiguousarray(self.X[:, feature]))
+        rows = np.bincount(bin_of_row, self.weights, binning.count)
+        return Term(feature, binning, bin_of_row, rows, sign, np.zeros(len(rows)))
+
+    def best_effects(self, term: Term) -> tuple[np.ndarray, np.ndarray]:
+        """The term's effects after a Newton step with the others held still, and its bins' information.
+
+        This also brings the term's evidence up to date.
+        """
+        information = term.total(self._information)
+        gradient = term.total(self._gradient) + information * term.effects  # as if the term had no effect
+        level = gradient.sum() / information.sum()
+        covariance = curves.prior_covariance(term.rows, term.binning.intervals)
+        shape, term.evidence = curves.smoothed(gradient - level * information, information, covariance)
+        effects = np.clip(level + shape, term.effects - LARGEST_MOVE, term.effects + LARGEST_MOVE)
+        information = np.maximum(information, LEAST_INFORMATION)
+        if term.sign:
+            ordered = slice(term.binning.intervals)
+            effects[ordered] = curves.monotone(effects[ordered], information[ordered], term.sign)
+        return effects, information
+
+    def set_effects(self, term: Term, effects: np.ndarray) -> None:
+        self._odds *= np.exp(effects - term.effects).take(term.bin_of_row)
+        term.effects = effects
+        self._update_derivatives()
+
+    def improve(self, terms: list[Term], passes: int) -> None:
+        for _ in range(passes):
+            for term in terms:
+                self.set_effects(term, self.best_effects(term)[0])
+
+    def drop(self, term: Term) -> None:
+        """Leave only the term's mean effect, in the constant."""
+        mean = float(np.average(term.effects, weights=term.rows))
+        self.set_effects(term, np.full(len(term.rows), mean))
+        self.constant += mean
+
+    def _update_derivatives(self) -> None:
+        unlikelihood = 1 / (1 + self._odds)
+        expected = self.weights * self._odds * unlikelihood
+        self._gradient = self.positives - expected
+        self._information = expected * unlikelihood
