@@ -38,6 +38,8 @@ KINDS = {
     "scaling": "fitted.preparation.Scaling",
     "ranks": "fitted.preparation.Ranks",
     "encoding": "fitted.preparation.Encoding",
+    "flags": "fitted.recoding.Flags",
+    "category-scores": "fitted.recoding.CategoryScores",
     "linear": "fitted.linear.Linear",
     "softmax": "fitted.linear.Softmax",
     "pairs": "fitted.pairs.Pairs",

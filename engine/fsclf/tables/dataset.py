@@ -6,6 +6,8 @@ from functools import cached_property
 import numpy as np
 
 SPECIAL_UNIT = -1e31  # no number that is read is this large, so its multiples are free to stand for special codes
+FEW_CATEGORIES = 100  # a feature with more lists them from the commonest down, and pools the rare ones
+POOLED = "(other)"  # the last category of such a feature, which also takes in those that training never saw
 
 
 def special_value(position: int) -> float:
@@ -18,6 +20,11 @@ def is_special(X: np.ndarray) -> np.ndarray:
     return X < SPECIAL_UNIT / 2
 
 
+def is_number(X: np.ndarray) -> np.ndarray:
+    """Which cells are neither blank nor a special code."""
+    return X > SPECIAL_UNIT / 2
+
+
 @dataclass(frozen=True)
 class Columns:
     """Features by the user's names. A categorical one is stored as positions in its list of categories."""
@@ -25,6 +32,9 @@ class Columns:
     names: tuple[str, ...]
     categories: dict[str, tuple[str, ...]] = field(default_factory=dict)
     specials: dict[str, tuple[str, ...]] = field(default_factory=dict)  # the special codes of numeric features
+    dates: dict[str, str] = field(default_factory=dict)  # the features that are days since 1970, with their date order
+    dates_before: str | None = None  # if set, they are instead the days before the row's date in this column
+    covariates: tuple[str, ...] = ()  # the features that every selection keeps
 
     @cached_property
     def levels(self) -> np.ndarray:
@@ -35,7 +45,10 @@ class Columns:
         names = tuple(self.names[at] for at in kept)
         categories = {name: self.categories[name] for name in names if name in self.categories}
         specials = {name: self.specials[name] for name in names if name in self.specials}
-        return Columns(names, categories, specials)
+        dates = {name: self.dates[name] for name in names if name in self.dates}
+        dates_before = self.dates_before if dates else None
+        covariates = tuple(name for name in self.covariates if name in names)
+        return Columns(names, categories, specials, dates, dates_before, covariates)
 
 
 @dataclass(frozen=True)
