@@ -44,6 +44,15 @@ def model(path: str) -> Any:
     return storage.load(origin) if isinstance(origin, str) else storage.from_bytes(origin.read(), "standard input")
 
 
+def is_terminal(path: Path | None) -> bool:
+    """Whether output to this place is shown to a person."""
+    return _is_standard(path) and sys.stdout.isatty()
+
+
+def _is_standard(path: Path | None) -> bool:
+    return path is None or str(path) == "-"
+
+
 @contextmanager
 def destination(path: Path | None) -> Iterator[IO[bytes]]:
     """A file or standard output, which gets nothing until the block has succeeded."""

@@ -22,7 +22,7 @@ def run(
     """fsclf drift model.joblib tonight.csv --max-psi 0.25
 
     Measure how far a table has moved from a model's training rows.
-    The population stability index of the score and of each feature, with missing values and new categories.
+    The population stability index of the score and of each feature, which way each moved, and its new values.
     """
     loaded, source = streams.model_and_table(model, data)
     from fsclf import drift

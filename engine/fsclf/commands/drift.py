@@ -1,6 +1,5 @@
 """`drift`: how far a table has moved from a model's training rows, by the population stability index (PSI)."""
 
-from collections import Counter
 from dataclasses import dataclass
 from typing import Unpack
 
@@ -9,12 +8,14 @@ import numpy as np
 from fsclf.commands.keywords import ReadingOptions
 from fsclf.errors import CheckFailed, DataError, listing
 from fsclf.model.model import Model, require_model
-from fsclf.model.profile import histogram
+from fsclf.model.profile import histogram, is_date, score_histogram
+from fsclf.model.tally import Tally
 from fsclf.runtime.files import PathLike
+from fsclf.tables.matching import Match
 from fsclf.tables.reading import Source, read
 from fsclf.tables.table import Block
 from fsclf.tables.writing import Sheet
-from fsclf.validation.drift import stability
+from fsclf.validation.drift import direction, stability
 
 SCORE = "(score)"
 FALSE_ALARMS = 0.005  # of batches from the training population, over all features together
@@ -22,49 +23,87 @@ FALSE_ALARMS = 0.005  # of batches from the training population, over all featur
 
 @dataclass(frozen=True, kw_only=True)
 class Drift(Sheet):
-    """The score first, then the features from the most shifted down."""
+    """A row for the score, and then one for each feature, from the most shifted down.
 
-    rows: int
+    The columns are `feature`, `psi`, `p`, `beyond_chance`, `missing_in_training`, `missing`, `new_categories`,
+    `direction` and `beyond_range`. Where no test can be made, `p` and `beyond_chance` are blank.
+    """
+
+    rows: int  # of the table that was measured
 
     def check(self, max_psi: float) -> None:
-        """Fail if any shift is both larger than the limit and beyond chance for a batch of this size."""
+        """Raise `CheckFailed` if any shift is both larger than the limit and beyond chance for a batch of this size."""
         shifts = zip(self.columns["feature"], self.columns["psi"], self.columns["beyond_chance"])
-        if found := [f"{name} {psi:.2f}" for name, psi, real in shifts if real and psi > max_psi]:
-            raise CheckFailed(f"PSI is above {max_psi:g} and beyond chance for {listing(found)}")
+        if failures := [f"{name} {psi:.2f}" for name, psi, beyond_chance in shifts if beyond_chance and psi > max_psi]:
+            raise CheckFailed(f"PSI is above {max_psi:g} and beyond chance for {listing(failures)}")
 
 
 def drift(
     model: Model | PathLike, data: Source, *, allow_missing: bool = False, **reading: Unpack[ReadingOptions]
 ) -> Drift:
-    """Compare a table with the rows that a model was trained on, for each feature and for the score."""
+    """Compare a table with the rows that a model was trained on, for each feature and for the score.
+
+    Args:
+        model: A model, or the path of its file.
+        data: A table with the model's columns.
+        allow_missing: Count the columns that the table lacks as missing in every row.
+    """
     model = require_model(model)
-    profile, columns = model.profile, model.columns
+    profile, names = model.profile, model.columns.names
     match = model.match(read(data, **reading), allow_missing)
-
-    def count(block: Block) -> tuple[np.ndarray, np.ndarray, Counter[str]]:
-        X, new = match.read(block)
-        bands = np.searchsorted(profile.score_edges, model.score_features(X)[:, -1])
-        return histogram(X, profile.edges, columns.levels), np.bincount(bands, minlength=len(profile.score_counts)), new
-
-    counts, bands, new = np.zeros(profile.counts.shape), np.zeros(len(profile.score_counts)), Counter[str]()
-    for block_counts, block_bands, block_new in match.table.map(count):
-        counts, bands, new = counts + block_counts, bands + block_bands, new + block_new
-    if not (rows := int(bands.sum())):
+    tally, counts, score_counts = _count(model, match)
+    if not tally.rows:
         raise DataError(f"{match.table.name} has a header but no rows")
 
-    of_score, of_features = stability(profile.score_counts[None], bands[None]), stability(profile.counts, counts)
-    psi, p = np.hstack([of_score, of_features])
-    if not profile.scores_are_fresh:
-        p[0] = np.nan
-    unseen = np.array([new[name] for name in columns.names])
+    of_score = stability(profile.score_counts[None], score_counts[None])
+    psi, p = np.hstack([of_score, stability(profile.counts, counts)])
+    tested = np.append(profile.scores_are_fresh, ~is_date(model.columns))  # dates are bound to move on
+    beyond_range = (tally.below + tally.above).tolist() if profile.extent else [None] * len(names)
     report = {
-        "feature": np.array([SCORE, *columns.names], dtype=object),
+        "feature": np.array([SCORE, *names], dtype=object),
         "psi": psi,
-        "p": p,
-        "beyond_chance": p < FALSE_ALARMS / len(p),
-        "missing_in_training": np.append(np.nan, profile.counts[:, -1] / profile.counts.sum(axis=1)),
-        "missing": np.append(np.nan, (counts[:, -1] - unseen) / rows),
-        "new_categories": np.append(np.nan, unseen / rows),
+        "p": np.where(tested, p, np.nan),
+        "beyond_chance": np.where(tested, p < FALSE_ALARMS / len(p), np.array(None)),
+        "missing_in_training": np.append(np.nan, profile.missing_shares),
+        "missing": np.append(np.nan, tally.blank / tally.rows),
+        "new_categories": np.append(np.nan, tally.new_categories / tally.rows),
+        "direction": np.array(_directions(model, counts, score_counts), dtype=object),
+        "beyond_range": np.array([None, *beyond_range], dtype=object),
     }
     order = np.append(0, 1 + np.argsort(-psi[1:], kind="stable"))
-    return Drift({name: values[order] for name, values in report.items()}, report=True, rows=rows)
+    return Drift({name: values[order] for name, values in report.items()}, report=True, rows=tally.rows)
+
+
+def _count(model: Model, match: Match) -> tuple[Tally, np.ndarray, np.ndarray]:
+    """The tally of a table, the histograms of its features, and that of its scores."""
+    profile, columns = model.profile, model.columns
+
+    def count_block(block: Block) -> tuple[Tally, np.ndarray, np.ndarray]:
+        X, new_categories = match.read(block)
+        return (
+            Tally.of(X, block.lines, new_categories, columns, profile),
+            histogram(X, profile.edges, columns).astype(float),
+            score_histogram(model.score_features(X)[:, -1], profile.score_edges),
+        )
+
+    blocks = match.table.map(count_block)
+    tally, counts, score_counts = next(blocks)
+    for block_tally, block_counts, block_score_counts in blocks:
+        tally += block_tally
+        counts += block_counts
+        score_counts += block_score_counts
+    return tally, counts, score_counts
+
+
+def _directions(model: Model, counts: np.ndarray, score_counts: np.ndarray) -> list[str | None]:
+    """Which way the score has moved, and then each feature."""
+    profile, columns = model.profile, model.columns
+    none_missing = [0]
+    scores_before, scores_after = np.append(profile.score_counts, none_missing), np.append(score_counts, none_missing)
+    directions = [direction(scores_before, scores_after, len(score_counts), ())]
+    for name, before, after in zip(columns.names, profile.counts, counts):
+        if name in columns.categories:
+            directions.append(direction(before, after, 0, columns.categories[name]))
+        else:
+            directions.append(direction(before, after, len(profile.edges) + 1, columns.specials.get(name, ())))
+    return directions

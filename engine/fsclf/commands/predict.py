@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import chain
-from typing import IO, Any, TypeVar, Unpack
+from typing import IO, TYPE_CHECKING, TypeVar, Unpack
 
 import numpy as np
 import pyarrow as pa
@@ -12,14 +12,18 @@ from fsclf.commands.keywords import CarryingOptions
 from fsclf.errors import DataError
 from fsclf.model.model import Model, require_model
 from fsclf.model.output import outcome_columns, refuse_clashes
+from fsclf.model.scoring import Scoring
 from fsclf.runtime.files import PathLike
 from fsclf.tables.casting import columns_named
 from fsclf.tables.cells.labels import label_key, match_classes
-from fsclf.tables.matching import Match
 from fsclf.tables.reading import Source, read
+from fsclf.tables.results import Writable
 from fsclf.tables.roles import Roles, identifiers_among
 from fsclf.tables.table import Block
-from fsclf.tables.writing import Batch, Format, Writable, as_frame
+from fsclf.tables.writing import Batch, Format, as_frame
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 R = TypeVar("R")
 
@@ -29,31 +33,53 @@ def predict(
     data: Source,
     *,
     explain: int = 0,
+    cost: str | float | PathLike | None = None,
+    threshold: float | None = None,
+    rejects: PathLike | None = None,
     allow_missing: bool = False,
+    allow_shift: bool = False,
     **reading: Unpack[CarryingOptions],
 ) -> "Predictions":
-    """Score a table, with each row's `explain` strongest reasons. The rows are read when the result is used."""
-    model = require_model(model)
-    return Predictions(model, model.match(read(data, **reading), allow_missing), explain)
+    """Score a table. Its rows are read and checked when the result is used.
+
+    Args:
+        model: A model, or the path of its file.
+        data: A table with the model's columns.
+        explain: How many of each row's strongest reasons to add.
+        cost: Decide by this rule and not the model's: `balanced`, `equal`, a ratio, or the file of a matrix.
+        threshold: Of two classes, predict the positive one wherever its probability is at least this.
+        rejects: A file for the rows that cannot be read. Without it, the first of them is an error.
+        allow_missing: Impute the columns that the table lacks or leaves empty.
+        allow_shift: Score a table that looks to be in other units.
+    """
+    model = require_model(model).with_decision(cost=cost, threshold=threshold)
+    match = model.match(read(data, **reading), allow_missing)
+    return Predictions(Scoring(model, match, allow_missing, allow_shift, rejects), explain)
 
 
 @dataclass(frozen=True)
 class Predictions(Writable):
-    model: Model
-    match: Match
+    """A row for each row of a table: the carried columns, `actual`, `predicted`, and a probability per class."""
+
+    scoring: Scoring
     explain: int = 0
 
     def write(self, file: IO[bytes], name: PathLike | None = None) -> None:
-        form = Format.of(name)
-        batches = self._batches(lambda batch: (list(batch), form.encode(batch)))
+        file_format = Format.of(name)
+        batches = self._map(lambda batch: (list(batch), file_format.encode(batch, inert=True)))
         header, first = next(batches)
-        form.write(file, header, chain([first], (encoded for _, encoded in batches)))
+        file_format.write(file, file_format.inert_names(header), chain([first], (encoded for _, encoded in batches)))
 
-    def to_frame(self) -> Any:
-        return as_frame(self._batches(lambda batch: batch))
+    def to_frame(self) -> "pd.DataFrame":
+        return as_frame(self.batches())
 
-    def _batches(self, finish: Callable[[Batch], R]) -> Iterator[R]:
-        model, table = self.model, self.match.table
+    def batches(self) -> Iterator[Batch]:
+        """The predictions a block at a time, as an array per column."""
+        return self._map(lambda batch: batch)
+
+    def _map(self, finish: Callable[[Batch], R]) -> Iterator[R]:
+        """What `finish` makes of each batch, on the thread that scored it."""
+        model, table = self.scoring.model, self.scoring.match.table
         target, carried, roles = self._roles()
         refuse_clashes(carried, model.classes, table.name)
 
@@ -65,38 +91,42 @@ class Predictions(Writable):
             if self.explain:
                 from fsclf.model.reasons import reasons
 
-                if clashing := batch.keys() & (explained := reasons(model, X, self.explain)):
+                explained = reasons(model, model.fill_blanks(X), self.explain)
+                if clashing := batch.keys() & explained:
                     raise DataError(
                         f"{table.name}: the carried column {min(clashing)!r} clashes with --explain; rename it"
                     )
                 batch |= explained
             return finish(batch | dict.fromkeys(roles.header(), pa.nulls(len(X), pa.string())))
 
-        return model.score_blocks(self.match, tabulate)
+        return self.scoring.map(tabulate)
 
     def _roles(self) -> tuple[str | None, list[str], Roles]:
         """The label if the table has it, the columns to carry, and what `evaluate` needs to know of them."""
-        table, trained = self.match.table, self.model.roles
-        given = table.roles
+        table, trained = self.scoring.match.table, self.scoring.model.roles
+        named = table.roles
 
-        def role(named: str | None, remembered: str | None, option: str) -> str | None:
-            if named:
-                return table.require(named, option)
+        def column(named_now: str | None, remembered: str | None, option: str) -> str | None:
+            """A column that is named now must be there. One that the model remembers need not be."""
+            if named_now:
+                return table.require(named_now, option)
             return None if remembered is None else table.find(remembered)
 
-        target = role(given.target, trained.target, "--target")
-        group, time = role(given.named_group, trained.group_by, "--group-by"), role(given.time, trained.time, "--time")
-        weight = role(given.weight, trained.weight, "--weight")
-        wanted = {*columns_named(table, given.keep, "--keep"), *given.identifiers, group, time, weight}
+        target = column(named.target, trained.target, "--target")
+        group = column(named.named_group, trained.group_by, "--group-by")
+        time = column(named.time, trained.time, "--time")
+        weight = column(named.weight, trained.weight, "--weight")
+        wanted = {*columns_named(table, named.keep, "--keep"), *named.identifiers, group, time, weight}
         wanted |= {*map(table.find, trained.carried), *identifiers_among(table.names)}
         carried = [name for name in table.names if name in wanted and name != target]
-        return target, carried, Roles(group_by=given.group_by or group, time=time, weight=weight)
+        return target, carried, Roles(group_by=named.group_by or group, time=time, weight=weight)
 
 
 def _respelt(labels: pa.Array, classes: tuple[str, ...], roles: Roles) -> pa.Array:
-    """Labels in the model's spelling, and those of no class of its as they are."""
+    """Labels in the model's spelling. Those that are none of its classes stay as they are."""
     coded = labels.dictionary_encode()
     blanks = set(map(label_key, roles.na))
     cells = ["" if label_key(cell) in blanks else cell for cell in coded.dictionary.to_pylist()]
-    spelt = [classes[at] if at >= 0 else cell for cell, at in zip(cells, match_classes(cells, classes))]
-    return pa.array(spelt, pa.string()).take(coded.indices)
+    positions = match_classes(cells, classes)
+    spellings = [classes[position] if position >= 0 else cell for cell, position in zip(cells, positions)]
+    return pa.array(spellings, pa.string()).take(coded.indices)

@@ -8,6 +8,7 @@ from fsclf.commands.options import set_up
 from fsclf.commands.select import summarise
 from fsclf.errors import DataError, UsageError
 from fsclf.fitted.composite import Chain
+from fsclf.learning.blanks import neutral_values
 from fsclf.learning.fitting import fit_recipe
 from fsclf.learning.recipe import Recipe
 from fsclf.model.model import Model
@@ -71,7 +72,7 @@ def _train_classifier(recipe: Recipe, source: Source, *, min_recall: float | Non
     if scores is None or not len(scores):
         scores = chain.predict_proba(thinned(used.X, SCORED_ROWS))
     fresh = _scores_as_on_new_rows(recipe, labelled, chain)
-    profile = Profile.of(used.X, used.columns.levels, decision.probabilities(scores)[:, -1], fresh)
+    profile = Profile.of(used.X, used.columns, decision.probabilities(scores)[:, -1], fresh)
     origin = {
         "rows": len(data.y),
         "classes": dict(zip(data.classes, data.class_counts.tolist())),
@@ -85,7 +86,9 @@ def _train_classifier(recipe: Recipe, source: Source, *, min_recall: float | Non
         "versions": versions(),
     }
     roles = replace(roles, group_by=labelled.group_column)
-    return Model(recipe.text, used.columns, data.classes, roles, chain, decision, profile, origin)
+    classifier = recipe.steps[-1]
+    neutral, unit_free = neutral_values(used, classifier, chain), classifier.compares_within_rows
+    return Model(recipe.text, used.columns, data.classes, roles, chain, decision, profile, origin, neutral, unit_free)
 
 
 def _scores_as_on_new_rows(recipe: Recipe, labelled: Labelled, chain: Chain) -> bool:

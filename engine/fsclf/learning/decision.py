@@ -17,6 +17,8 @@ from fsclf.tables.reading import read
 class Decision:
     costs: np.ndarray  # of calling a true row's class the column's class
     shift: np.ndarray  # from the classes' shares in training to their shares in the population
+    shares: np.ndarray | None = None  # of the classes in the population, for another rule to use
+    threshold: float | None = None  # if set, the last of two classes is chosen from this probability up
 
     @classmethod
     def of(cls, rule: str, data: Dataset, base_rate: float | None) -> "Decision":
@@ -24,7 +26,7 @@ class Decision:
         shares = trained
         if base_rate is not None:
             shares = np.append(trained[:-1] / trained[:-1].sum() * (1 - base_rate), base_rate)
-        return cls(cost_matrix(rule, data.classes, shares), shares / trained)
+        return cls(cost_matrix(rule, data.classes, shares), shares / trained, shares)
 
     def probabilities(self, learned: np.ndarray) -> np.ndarray:
         """The probabilities as they are printed: for the population, and to single precision."""
@@ -34,6 +36,8 @@ class Decision:
         return learned.astype(np.float32)
 
     def decide(self, probabilities: np.ndarray) -> np.ndarray:
+        if self.threshold is not None:
+            return (probabilities[:, -1] >= np.float32(self.threshold)).astype(np.intp)
         return (probabilities @ self.costs).argmin(axis=1)
 
 

@@ -1,31 +1,30 @@
 """A trained classifier of table rows."""
 
 import os
-from collections import Counter
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from fsclf.errors import DataError
+from fsclf.errors import DataError, UsageError
 from fsclf.fitted.composite import Chain
-from fsclf.learning.decision import Decision
-from fsclf.model.checks import Watch
+from fsclf.learning.blanks import fill_blanks
+from fsclf.learning.decision import Decision, cost_matrix
 from fsclf.model.profile import Profile
-from fsclf.runtime.progress import track
+from fsclf.model.scoring import Scoring
+from fsclf.runtime.files import PathLike
 from fsclf.runtime.storage import FORMAT, Storable, load
 from fsclf.tables.dataset import Columns
 from fsclf.tables.matching import Match
 from fsclf.tables.reading import Source, read
 from fsclf.tables.roles import Roles
-from fsclf.tables.table import Block, Table
-
-R = TypeVar("R")
+from fsclf.tables.table import Table
 
 
 @dataclass(frozen=True, repr=False)
 class Model(Storable):
+    """What `train` gives and `load` opens: all that is needed to score rows, and to check them."""
+
     recipe: str
     columns: Columns  # only those that it needs
     classes: tuple[str, ...]  # the positive one last
@@ -34,6 +33,8 @@ class Model(Storable):
     decision: Decision
     profile: Profile
     origin: dict[str, Any]  # how it was made
+    neutral: np.ndarray | None = None  # what each feature's blanks are scored as; NaN where they stay blank
+    unit_free: bool = False  # whether it only compares features within a row, so that their units do not matter
 
     def __repr__(self) -> str:
         return f"<fsclf model {self.recipe}: {len(self.columns.names):,} features, classes {list(self.classes)}>"
@@ -47,34 +48,70 @@ class Model(Storable):
             return np.array([int(name) for name in self.classes])
         return np.array(self.classes, dtype=object)
 
-    def predict_proba(self, data: Source, allow_missing: bool = False) -> np.ndarray:
-        """A row of probabilities for each row of a DataFrame or a file."""
-        match = self.match(read(data), allow_missing)
-        return np.vstack(list(self.score_blocks(match, lambda block, X, probabilities: probabilities)), dtype=float)
+    @property
+    def digest(self) -> str:
+        """The SHA-256 of the file that `save` writes."""
+        from hashlib import sha256
 
-    def predict(self, data: Source, allow_missing: bool = False) -> np.ndarray:
-        """The class of least expected cost for each row."""
-        return self.classes_[self.decision.decide(self.predict_proba(data, allow_missing))]
+        return sha256(self.to_bytes()).hexdigest()
+
+    def predict_proba(self, data: Source, allow_missing: bool = False, *, allow_shift: bool = False) -> np.ndarray:
+        """The probabilities for a DataFrame or a file, as rows by classes in the order of `classes_`.
+
+        Args:
+            data: A table with the model's columns.
+            allow_missing: Impute the columns that the table lacks or leaves empty.
+            allow_shift: Score a table that looks to be in other units.
+        """
+        scoring = Scoring(self, self.match(read(data), allow_missing), allow_missing, allow_shift)
+        return np.vstack(list(scoring.map(lambda block, X, probabilities: probabilities)), dtype=float)
+
+    def predict(
+        self,
+        data: Source,
+        allow_missing: bool = False,
+        *,
+        allow_shift: bool = False,
+        cost: str | float | PathLike | None = None,
+        threshold: float | None = None,
+    ) -> np.ndarray:
+        """The class of least expected cost for each row. See `predict_proba` and `with_decision` for the keywords."""
+        decision = self.with_decision(cost=cost, threshold=threshold).decision
+        return self.classes_[decision.decide(self.predict_proba(data, allow_missing, allow_shift=allow_shift))]
+
+    def with_decision(self, *, cost: str | float | PathLike | None = None, threshold: float | None = None) -> "Model":
+        """A model with the same probabilities and another decision. With neither keyword, it is this one.
+
+        Args:
+            cost: `balanced`, `equal`, the cost of a miss against a false alarm, or the file of a matrix.
+            threshold: Of two classes, predict the positive one wherever its probability is at least this.
+        """
+        if cost is None and threshold is None:
+            return self
+        if threshold is None:
+            costs = cost_matrix(str(cost), self.classes, self._population_shares())
+        elif cost is not None or not 0 <= threshold <= 1:
+            raise UsageError("--threshold is a probability from 0 to 1, such as 0.2, and takes the place of --cost")
+        elif len(self.classes) > 2:
+            raise UsageError(f"--threshold needs two classes, and this model has {len(self.classes)}; use --cost")
+        else:
+            costs = np.array([[0, threshold], [1 - threshold, 0]], dtype=float)  # those that imply the threshold
+        rule = {"cost": None if cost is None else str(cost), "threshold": threshold, "min_recall": None}
+        decision = replace(self.decision, costs=costs, threshold=threshold)
+        return replace(self, decision=decision, origin=self.origin | rule)
 
     def match(self, table: Table, allow_missing: bool) -> Match:
-        empty = [self.columns.names[at] for at in np.flatnonzero(~self.profile.counts[:, :-1].any(axis=1))]
-        return Match.of(table, self.columns, self.roles, allow_missing, empty)
+        """Find the model's features in a table. Those that had no values in training are not looked for."""
+        unused = [self.columns.names[feature] for feature in np.flatnonzero(self.profile.missing_shares == 1)]
+        return Match.of(table, self.columns, self.roles, allow_missing, unused)
 
-    def score_blocks(self, match: Match, finish: Callable[[Block, np.ndarray, np.ndarray], R]) -> Iterator[R]:
-        """What `finish` makes of each block, its features and their probabilities. Warnings follow the last."""
-        watch = Watch(self.profile, match)
-
-        def score(block: Block) -> tuple[R, np.ndarray, Counter[str]]:
-            X, new = match.read(block)
-            return finish(block, X, self.score_features(X)), X, new
-
-        for result, X, new in track(match.table.map(score), "scoring: blocks"):
-            watch.see(X, new)
-            yield result
-        watch.warn()
+    def fill_blanks(self, X: np.ndarray) -> np.ndarray:
+        """The features as the chain gets them. Nothing else happens to a row between reading and the chain."""
+        return fill_blanks(X, self.neutral)
 
     def score_features(self, X: np.ndarray) -> np.ndarray:
-        return self.decision.probabilities(self.chain.predict_proba(X))
+        """The probabilities as they are printed, for features that have been read."""
+        return self.decision.probabilities(self.chain.predict_proba(self.fill_blanks(X)))
 
     def describe(self) -> dict[str, Any]:
         """What `fsclf inspect` shows."""
@@ -86,7 +123,8 @@ class Model(Storable):
             "target": self.roles.target,
             "positive": self.classes[-1] if len(self.classes) == 2 else self.roles.positive,
             **self.origin,
-            "digest": f"{self.profile.digest:x}",
+            "digest": self.digest,
+            "data_digest": f"{self.profile.digest:x}",
             "costs": costs,
             "carried": sorted(self.roles.carried),
             "columns": list(self.columns.names),
@@ -94,10 +132,16 @@ class Model(Storable):
             **self.chain.notes,
         }
 
+    def _population_shares(self) -> np.ndarray:
+        if self.decision.shares is not None:
+            return self.decision.shares
+        counts = np.array([self.origin["classes"][name] for name in self.classes])  # a model of format 1
+        return counts / counts.sum() * self.decision.shift
 
-def require_model(given: object) -> Model:
+
+def require_model(model: object) -> Model:
     """A model of tables, opened first if it is given as a path."""
-    loaded = load(given) if isinstance(given, str | os.PathLike) else given
+    loaded = load(model) if isinstance(model, str | os.PathLike) else model
     if not isinstance(loaded, Model):
         raise DataError("this model matches images with text, so it scores no table; use it with `fsclf index --model`")
     return loaded

@@ -1,15 +1,18 @@
 """What a model remembers of its training rows: enough to know them again, and to tell when new rows differ."""
 
-import zlib
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from fsclf.learning.preparation import quantiles
-from fsclf.runtime.chunks import in_chunks, thinned
+from fsclf.model.extent import SAMPLED_ROWS, Extent
+from fsclf.model.fingerprints import Fingerprints, digest, row_hashes
+from fsclf.runtime.chunks import thinned
+from fsclf.tables.dataset import Columns, is_special, special_value
 
 BINS = 10
-MARKED_ROWS, COUNTED_ROWS = 4_000, 100_000  # the most that set the bins' edges, and that are counted in them
+COUNTED_ROWS = 100_000
 LEAST_SCORE_BAND = 0.02  # finer bands would tell a forest's out-of-bag votes from its full vote
 USUAL = [0.025, 0.975]
 
@@ -17,49 +20,85 @@ USUAL = [0.025, 0.975]
 @dataclass(frozen=True)
 class Profile:
     rows: int
-    digest: int
+    digest: int  # of the rows
     typical: np.ndarray  # each feature's median, or commonest category
-    usual: np.ndarray  # each feature's low and high end
-    edges: np.ndarray  # inner edges by features
+    usual: np.ndarray  # the ends of the middle 95% of each feature
+    edges: np.ndarray  # between the bins, by features
     counts: np.ndarray  # features by bins, the missing values last
     score_edges: np.ndarray  # of the positive class's probability
     score_counts: np.ndarray
     scores_are_fresh: bool  # whether new rows of the same population can be expected to score alike
+    extent: Extent | None = None  # this and the next are absent from models of format 1
+    fingerprints: Fingerprints | None = None
 
     @classmethod
-    def of(cls, X: np.ndarray, levels: np.ndarray, scores: np.ndarray, fresh: bool) -> "Profile":
-        marks = quantiles(thinned(X, MARKED_ROWS), [0.5, *USUAL, *np.arange(1, BINS) / BINS])
-        edges = marks[3:]
-        tied = np.diff(edges, axis=0, append=np.inf) == 0  # a value that fills several bins gets one to itself
-        edges = np.where(tied, np.nextafter(edges, -np.inf), edges)
-        counts = histogram(thinned(X, COUNTED_ROWS), edges, levels)
-        typical = np.where(levels > 0, counts[:, :-1].argmax(axis=1), marks[0])
+    def of(cls, X: np.ndarray, columns: Columns, scores: np.ndarray, fresh: bool) -> "Profile":
+        marks = quantiles(thinned(X, SAMPLED_ROWS), [0.5, *USUAL, *np.arange(1, BINS) / BINS])
+        medians, usual, deciles = marks[0], marks[1:3], marks[3:]
+        extent = Extent.of(measurements(X, columns), usual)
+
+        edges = _bin_edges(deciles, extent.ends)
+        counts = histogram(thinned(X, COUNTED_ROWS), edges, columns)
+        typical = np.where(columns.levels > 0, counts[:, :-1].argmax(axis=1), medians)
+
         bands = np.unique(np.floor(np.quantile(scores, np.arange(1, BINS) / BINS) / LEAST_SCORE_BAND))
         score_edges = (bands + 0.75) * LEAST_SCORE_BAND  # off the round values at which votes fall
-        score_counts = np.bincount(np.searchsorted(score_edges, scores), minlength=len(score_edges) + 1)
-        return cls(len(X), digest(X), typical, marks[1:3], edges, counts, score_edges, score_counts, fresh)
+        score_counts = score_histogram(scores, score_edges)
+
+        hashes = row_hashes(X)
+        histograms = edges, counts, score_edges, score_counts
+        return cls(len(X), digest(hashes), typical, usual, *histograms, fresh, extent, Fingerprints.of(hashes))
+
+    @cached_property
+    def missing_shares(self) -> np.ndarray:
+        """The share of the training rows in which each feature was blank."""
+        return self.counts[:, -1] / self.counts.sum(axis=1)
 
 
-def histogram(X: np.ndarray, edges: np.ndarray, levels: np.ndarray) -> np.ndarray:
-    """For each feature, how many rows fall in each of its bins or categories, and last how many lack a value."""
-    width = max(BINS, levels.max()) + 1
-    bins = np.zeros(X.shape, np.uint8)
+def measurements(X: np.ndarray, columns: Columns) -> np.ndarray:
+    """The values that lie on a fixed scale, with NaN for categories, special codes and dates, which move on."""
+    if columns.specials:
+        X = np.where(is_special(X), np.nan, X)
+    unscaled = (columns.levels > 0) | is_date(columns)
+    return np.where(unscaled, np.nan, X) if unscaled.any() else X
+
+
+def is_date(columns: Columns) -> np.ndarray:
+    return np.array([name in getattr(columns, "dates", ()) for name in columns.names])
+
+
+def histogram(X: np.ndarray, edges: np.ndarray, columns: Columns) -> np.ndarray:
+    """For each feature, how many rows fall in each bin and then have each special code, or else have each category.
+
+    The last count is of the rows that lack a value.
+    """
+    features, bins = len(columns.names), len(edges) + 1
+    codes = max(map(len, columns.specials.values()), default=0)
+    width = max(bins + codes, columns.levels.max()) + 1
+
+    passed = np.zeros(X.shape, np.uint8)
     for edge in edges:
-        bins += (edge < X).view(np.uint8)
-    places, categorical = bins.astype(np.intp), np.flatnonzero(levels)
+        passed += (edge < X).view(np.uint8)
+    places = passed.astype(np.intp)
+    if codes:
+        special = is_special(X)
+        places[special] = bins - 1 + np.rint(X[special] / special_value(0))
+    categorical = np.flatnonzero(columns.levels)
     places[:, categorical] = np.nan_to_num(X[:, categorical])
     places[np.isnan(X)] = width - 1
-    places += np.arange(len(levels)) * width
-    return np.bincount(places.ravel(), minlength=len(levels) * width).reshape(-1, width).astype(np.int32)
+
+    places += np.arange(features) * width
+    return np.bincount(places.ravel(), minlength=features * width).reshape(-1, width).astype(np.int32)
 
 
-def digest(X: np.ndarray) -> int:
-    """A sum of the rows' hashes, so that the digests of blocks add up, in any order, to that of the table."""
-    keys = np.array([zlib.crc32(b"%d" % at) for at in range(X.shape[1])], np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+def score_histogram(scores: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    return np.bincount(np.searchsorted(edges, scores), minlength=len(edges) + 1)
 
-    def hashes(rows: np.ndarray) -> np.ndarray:
-        bits = np.where(np.isnan(rows), np.inf, rows + 0.0).astype(np.float32).view(np.uint32)
-        mixed = bits.astype(np.uint64) @ (keys | np.uint64(1))
-        return (mixed ^ (mixed >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9) >> np.uint64(32)
 
-    return int(in_chunks(hashes, X, X.shape[1]).sum())
+def _bin_edges(deciles: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """The deciles, between two edges that give values beyond the training range a bin on each side."""
+    tied = np.diff(deciles, axis=0, append=np.inf) == 0  # a value that fills several bins gets one to itself
+    inner = np.where(tied, np.nextafter(deciles, -np.inf), deciles)
+    below = np.nan_to_num(np.nextafter(ends[0], -np.inf), nan=-np.inf)
+    above = np.nan_to_num(ends[1], nan=np.inf)
+    return np.vstack([below, inner, above])

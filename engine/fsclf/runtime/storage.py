@@ -27,6 +27,8 @@ KINDS = {
     "roles": "tables.roles.Roles",
     "decision": "learning.decision.Decision",
     "profile": "model.profile.Profile",
+    "extent": "model.extent.Extent",
+    "fingerprints": "model.fingerprints.Fingerprints",
     "chain": "fitted.composite.Chain",
     "keep": "fitted.composite.Keep",
     "opinions": "fitted.composite.Opinions",

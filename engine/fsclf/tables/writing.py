@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fsclf.runtime.files import PathLike
-from fsclf.runtime.formulas import FORMULA
+from fsclf.runtime.formulas import FORMULA, FORMULA_STARTS, as_text
 from fsclf.tables.results import FileFormat, Writable
 from fsclf.tables.roles import Roles
 from fsclf.tables.table import Block, Table
@@ -20,13 +20,21 @@ Batch: TypeAlias = Mapping[str, Any]  # some rows, as a list or an array per col
 class Format(FileFormat):
     """A file format, with Arrow to encode many rows quickly."""
 
-    def encode(self, batch: Batch) -> Any:
-        """A batch ready for `write`. This is the costly half, and may run on any thread."""
+    def encode(self, batch: Batch, inert: bool = False) -> Any:
+        """A batch ready for `write`. This is the costly half, and may run on any thread.
+
+        If `inert`, text that a spreadsheet would run as a formula stays text.
+        """
         columns = [_array(values) for values in batch.values()]
         if self.parquet:
             return pa.table(columns, list(batch))
+        if inert:
+            columns = [as_inert_text(column) for column in columns]
         cells = [self._quoted(column.cast(pa.string()).fill_null("")) for column in columns]
         return _joined(pc.binary_join_element_wise(*cells, self.delimiter))
+
+    def inert_names(self, header: Iterable[str]) -> list[str]:
+        return [name if self.parquet else as_text(name) for name in header]
 
     def encode_cells(self, cells: pa.Array, width: int) -> pa.Buffer:
         """Text cells that come row after row, as lines."""
@@ -34,8 +42,7 @@ class Format(FileFormat):
         return _joined(pc.binary_join(rows, self.delimiter))
 
     def _quoted(self, cells: pa.Array) -> pa.Array:
-        content = (cells.buffers()[2] or pa.py_buffer(b"")).to_pybytes()
-        if not any(special.encode() in content for special in f'"\n\r{self.delimiter}'):
+        if not _holds_any(cells, f'"\n\r{self.delimiter}'):
             return cells
         quoted = pc.binary_join_element_wise('"', pc.replace_substring(cells, '"', '""'), '"', "")
         return pc.if_else(pc.match_substring_regex(cells, f'["\n\r{self.delimiter}]'), quoted, cells)
@@ -43,15 +50,16 @@ class Format(FileFormat):
 
 def write_columns(file: IO[bytes], columns: Batch, suffix: PathLike | None = "", report: bool = False) -> None:
     """Write a table held as columns. In a `report`, text that a spreadsheet would run as a formula stays text."""
-    form = Format.of(suffix)
-    if report and not form.parquet:
-        columns = {name: as_inert_text(values) for name, values in columns.items()}
-    form.write(file, list(columns), [form.encode(columns)])
+    file_format = Format.of(suffix)
+    header = file_format.inert_names(columns) if report else list(columns)
+    file_format.write(file, header, [file_format.encode(columns, inert=report)])
 
 
 def as_inert_text(values: Any) -> pa.Array:
     column = _array(values)
-    return pc.replace_substring_regex(column, FORMULA, r"'\0") if pa.types.is_string(column.type) else column
+    if not pa.types.is_string(column.type) or not _holds_any(column, FORMULA_STARTS):
+        return column
+    return pc.replace_substring_regex(column, FORMULA, r"'\0")
 
 
 def as_frame(batches: Iterable[Batch]) -> Any:
@@ -134,6 +142,12 @@ def _array(values: Any) -> pa.Array:
     if isinstance(values, pa.Array):
         return values
     return pa.array(values.tolist() if getattr(values, "dtype", None) == np.object_ else values, from_pandas=True)
+
+
+def _holds_any(cells: pa.Array, characters: str) -> bool:
+    """Whether any of these characters may be in the cells. This is far quicker than a look at each cell."""
+    content = (cells.buffers()[2] or pa.py_buffer(b"")).to_pybytes()
+    return any(character.encode() in content for character in characters)
 
 
 def _joined(lines: pa.Array) -> pa.Buffer:

@@ -72,13 +72,6 @@ def test_rows_that_helped_to_select_are_not_passed_off_as_new(caplog):
     assert "flattered" in caplog.text
 
 
-def test_other_units_get_a_warning(caplog):
-    frame = planted()
-    frame.iloc[:, :-1] = np.exp(frame.iloc[:, :-1] + 6)
-    fsclf.train("nb", frame).predict(np.log(frame.iloc[:, :-1]))
-    assert "outside the training range" in caplog.text
-
-
 def test_a_carried_column_may_not_take_a_name_of_the_predictions(model):
     with pytest.raises(fsclf.DataError, match="'fold'"):
         fsclf.predict(model, risks(3).assign(fold=1), keep="fold").to_frame()
