@@ -1,6 +1,5 @@
 """Fetching a pretrained checkpoint and turning it, once, into files that open quickly and need no network."""
 
-import hashlib
 import json
 import shutil
 from collections.abc import Callable
@@ -9,14 +8,15 @@ from typing import Any
 
 import numpy as np
 from filelock import FileLock
-from safetensors.numpy import load_file
 
 from fsclf.errors import DataError
-from fsclf.retrieval.encoders import graphs
-from fsclf.retrieval.encoders.session import Runtime
+from fsclf.retrieval.encoders import graphs, tokenizing
+from fsclf.retrieval.encoders.session import TOKEN_VECTORS, TextTower, Tower
+from fsclf.retrieval.encoders.weights import Weights
 from fsclf.runtime.progress import log, watcher
 
 FILES = ["config.json", "preprocessor_config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"]
+BICUBIC = 3  # as Pillow numbers its filters
 INT8_AGREEMENT = 0.97  # the least cosine between a tower's int8 and float32 answers
 
 
@@ -64,49 +64,43 @@ def _fetch(name: str) -> Path:
 
 
 def _convert(checkpoint: Path, folder: Path) -> dict[str, Any]:
-    def settings(file: str) -> dict[str, Any]:
-        return json.loads((checkpoint / file).read_bytes())
-
-    config, pictures = settings("config.json"), settings("preprocessor_config.json")
-    stored = checkpoint / "model.safetensors"
-    weights = {name: array.astype(np.float32, copy=False) for name, array in load_file(stored).items()}
-    with stored.open("rb") as file:
-        manifest = {"digest": hashlib.file_digest(file, "sha256").hexdigest()[:16], "checkpoint": str(checkpoint)}
-    manifest |= {"mean": pictures["image_mean"], "spread": pictures["image_std"]}
+    """Write the graphs, and return the manifest: what else `Pretrained` needs to know."""
+    config = json.loads((checkpoint / "config.json").read_bytes())
+    preprocessing = json.loads((checkpoint / "preprocessor_config.json").read_bytes())
+    weights, size = Weights(checkpoint / "model.safetensors"), preprocessing["size"]
+    manifest = {
+        "checkpoint": str(checkpoint),
+        "digest": weights.digest(),
+        "mean": preprocessing["image_mean"],
+        "spread": preprocessing["image_std"],
+        "filter": preprocessing.get("resample", BICUBIC),
+    }
     if config["model_type"] == "resnet":
-        graphs.resnet(graphs.Graph(weights, int8=False), config, folder / "image.onnx")
-        size = pictures["size"]
+        graphs.resnet(graphs.Graph(weights, folder / "image.onnx", int8=False), config)
         return manifest | {"side": size if isinstance(size, int) else size["shortest_edge"], "patch": 32}
     if config["model_type"] != "siglip":
         raise ValueError(f"its type is {config['model_type']}")
 
-    def build(tower: Callable[..., None], path: Path, probe: np.ndarray) -> None:
-        """Leave the int8 tower at `path` if it agrees with float32 on this processor, and else float32."""
+    def build(draw: Callable[..., None], path: Path, tower: type[Tower], probe: np.ndarray) -> None:
+        """Leave the int8 graph at `path` if it agrees with float32 on this processor, and else float32."""
         answers = []
         for int8 in (False, True):
-            tower(graphs.Graph(weights, int8), config, path)
-            answers.append(Runtime(path)(probe)[0])
+            draw(graphs.Graph(weights, path, int8), config)
+            answers.append(tower(path, brief=True)(probe)[0])
         if np.corrcoef(answers)[0, 1] < INT8_AGREEMENT:
             log.warning(f"int8 is inexact for this encoder's {path.stem} side here, so it will run slower, in float32")
-            tower(graphs.Graph(weights, int8=False), config, path)
+            draw(graphs.Graph(weights, path, int8=False), config)
 
-    tokenizer = _padded_tokenizer(checkpoint, settings("tokenizer_config.json"), weights)
-    tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
-    side = pictures["size"]["height"]
-    build(graphs.siglip_image, folder / "image.onnx", _test_card(side))
-    build(graphs.siglip_text, folder / "text.onnx", np.array([tokenizer.encode("a red car on a wet road").ids]))
-    return manifest | {"side": side, "patch": config["vision_config"].get("patch_size", 16)}
-
-
-def _padded_tokenizer(checkpoint: Path, config: dict[str, Any], weights: dict[str, np.ndarray]) -> Any:
-    """SigLIP was trained on text padded to its full length, and finds almost nothing without the padding."""
-    from tokenizers import Tokenizer
-
-    tokenizer = Tokenizer.from_buffer((checkpoint / "tokenizer.json").read_bytes())
-    length = len(weights["text_model.embeddings.position_embedding.weight"])
-    tokenizer.enable_truncation(length)
-    tokenizer.enable_padding(length=length, pad_id=tokenizer.token_to_id(config["pad_token"]))
-    return tokenizer
+    tokenizing.prepare(checkpoint, folder, len(weights["text_model.embeddings.position_embedding.weight"]))
+    weights.copy_matrix("text_model.embeddings.token_embedding.weight", folder / TOKEN_VECTORS)
+    sentence = np.array([tokenizing.Tokenizer(folder).tokens("a red car on a wet road")])
+    build(graphs.siglip_image, folder / "image.onnx", Tower, _test_card(size["height"]))
+    build(graphs.siglip_text, folder / "text.onnx", TextTower, sentence)
+    return manifest | {
+        "side": size["height"],
+        "patch": config["vision_config"].get("patch_size", 16),
+        "logit_scale": np.exp(weights["logit_scale"]).item(),
+    }
 
 
 def _test_card(side: int) -> np.ndarray:

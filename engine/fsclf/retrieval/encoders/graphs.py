@@ -4,7 +4,6 @@ This needs neither PyTorch nor an exporter, and it lets each token have its own 
 for a whole tensor, a few outlying tokens ruin the rest.
 """
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,29 +11,54 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
+from fsclf.retrieval.encoders.weights import Weights
+
 RUNTIME = "com.microsoft"  # ONNX Runtime's own fused operators
 WEIGHT_LEVELS = 64  # without VNNI, two products are added in 16 bits, and 2 x 255 x 64 just fits
 PIXELS = helper.make_tensor_value_info("input", TensorProto.FLOAT, [1, 3, "height", "width"])
-TOKENS = helper.make_tensor_value_info("input", TensorProto.INT64, [1, "length"])
+TOKENS = helper.make_tensor_value_info("input", TensorProto.FLOAT, [1, "length", "width"])
+LARGE_BYTES = 1024  # larger constants go in a second file, which ONNX Runtime maps into memory
+ALIGNMENT = 64
 
 
 class Graph:
-    """A network under construction. Values are named by strings, and the input is `"input"`."""
+    """A network on its way to `path`. Values are named by strings, and the input is `"input"`."""
 
-    def __init__(self, weights: Mapping[str, np.ndarray], int8: bool) -> None:
-        self.weights, self.int8 = weights, int8
+    def __init__(self, weights: Weights, path: Path, int8: bool) -> None:
+        self.weights, self.path, self.int8 = weights, path, int8
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[TensorProto] = []
         self.quantised: dict[str, tuple[str, str]] = {}
+        self.large_constants = path.with_suffix(".weights")
+        self.large_constants.unlink(missing_ok=True)
 
     def op(self, kind: str, *inputs: Any, **attributes: Any) -> str:
-        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
-        self.nodes.append(helper.make_node(kind, names, [f"value{len(self.nodes)}"], **attributes))
-        return self.nodes[-1].output[0]
+        """Add an operator, and return the name of its output. An input is the name of a value, or a constant."""
+        names = [value if isinstance(value, str) else self._constant(np.asarray(value)) for value in inputs]
+        output = f"value{len(self.nodes)}"
+        self.nodes.append(helper.make_node(kind, names, [output], **attributes))
+        return output
 
-    def _constant(self, value: Any) -> str:
-        self.constants.append(numpy_helper.from_array(np.asarray(value), f"constant{len(self.constants)}"))
-        return self.constants[-1].name
+    def _constant(self, value: np.ndarray) -> str:
+        name = f"constant{len(self.constants)}"
+        self.constants.append(
+            self._written_out(value, name) if value.nbytes > LARGE_BYTES else numpy_helper.from_array(value, name)
+        )
+        return name
+
+    def _written_out(self, value: np.ndarray, name: str) -> TensorProto:
+        """Write a constant to disk at once, so that the whole network is never in memory."""
+        with self.large_constants.open("ab") as file:
+            file.write(bytes(-file.tell() % ALIGNMENT))
+            place = {"location": self.large_constants.name, "offset": file.tell(), "length": value.nbytes}
+            file.write(value.tobytes())
+        return TensorProto(
+            name=name,
+            dims=value.shape,
+            data_type=helper.np_dtype_to_tensor_dtype(value.dtype),
+            data_location=TensorProto.EXTERNAL,
+            external_data=[onnx.StringStringEntryProto(key=key, value=str(entry)) for key, entry in place.items()],
+        )
 
     def layer(self, name: str) -> tuple[np.ndarray, np.ndarray]:
         return self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
@@ -59,18 +83,14 @@ class Graph:
             self.quantised[x] = tokens, self.op("Unsqueeze", peaks, [1])
         return self.quantised[x]
 
-    def save(self, output: str, source: onnx.ValueInfoProto, path: Path) -> None:
-        """Write the graph, with its weights in a second file that ONNX Runtime maps into memory."""
+    def save(self, source: onnx.ValueInfoProto, output: str) -> None:
         result = helper.make_tensor_value_info(output, TensorProto.FLOAT, None)
         opsets = [helper.make_opsetid("", 20), helper.make_opsetid(RUNTIME, 1)]
-        graph = helper.make_graph(self.nodes, path.stem, [source], [result], self.constants)
-        data = path.with_suffix(".weights")
-        data.unlink(missing_ok=True)
-        model = helper.make_model(graph, opset_imports=opsets, ir_version=9)
-        onnx.save(model, path, save_as_external_data=True, location=data.name)
+        graph = helper.make_graph(self.nodes, self.path.stem, [source], [result], self.constants)
+        self.path.write_bytes(helper.make_model(graph, opset_imports=opsets, ir_version=9).SerializeToString())
 
 
-def siglip_image(graph: Graph, config: dict[str, Any], path: Path) -> None:
+def siglip_image(graph: Graph, config: dict[str, Any]) -> None:
     """One image of any size to its vector: patches, a transformer, and pooling by attention."""
     tower = _Transformer(graph, "vision_model", config["vision_config"])
     kernel, bias = graph.layer("vision_model.embeddings.patch_embedding")
@@ -89,16 +109,15 @@ def siglip_image(graph: Graph, config: dict[str, Any], path: Path) -> None:
     pooled = tower.attend(probe, graph.linear(x, *key), graph.linear(x, *value))
     graph.int8 = False  # one token is left, so exactness is free
     x = tower.feed_forward(tower.linear(pooled, "head.attention.out_proj"), "head.layernorm", "head.mlp")
-    graph.save(graph.op("Flatten", x), PIXELS, path)
+    graph.save(PIXELS, graph.op("Flatten", x))
 
 
-def siglip_text(graph: Graph, config: dict[str, Any], path: Path) -> None:
-    """One padded text to its vector, which is read off the last position."""
+def siglip_text(graph: Graph, config: dict[str, Any]) -> None:
+    """The token vectors of one padded text to its vector, which is read off the last position."""
     tower = _Transformer(graph, "text_model", config["text_config"])
-    words = graph.op("Gather", graph.weights["text_model.embeddings.token_embedding.weight"], "input")
-    x = tower.norm(tower.blocks(graph.op("Add", words, tower.positions)), "final_layer_norm")
+    x = tower.norm(tower.blocks(graph.op("Add", "input", tower.positions)), "final_layer_norm")
     graph.int8 = False
-    graph.save(tower.linear(graph.op("Gather", x, -1, axis=1), "head"), TOKENS, path)
+    graph.save(TOKENS, tower.linear(graph.op("Gather", x, -1, axis=1), "head"))
 
 
 class _Transformer:
@@ -130,9 +149,9 @@ class _Transformer:
         return self.graph.op("LayerNormalization", x, *self.graph.layer(f"{self.name}.{layer}"), epsilon=epsilon)
 
 
-def resnet(graph: Graph, config: dict[str, Any], path: Path) -> None:
+def resnet(graph: Graph, config: dict[str, Any]) -> None:
     """One image to the last feature map of a bottleneck ResNet."""
-    weights = {name.removeprefix("resnet."): array for name, array in graph.weights.items()}
+    weights = {name.removeprefix("resnet."): graph.weights[name] for name in graph.weights.names}
 
     def convolve(x: str, layer: str, stride: int = 1) -> str:
         kernel = weights[f"{layer}.convolution.weight"]
@@ -153,4 +172,4 @@ def resnet(graph: Graph, config: dict[str, Any], path: Path) -> None:
                 convolve(x, f"{block}.shortcut", stride) if f"{block}.shortcut.convolution.weight" in weights else x
             )
             x = graph.op("Relu", graph.op("Add", convolve(narrow, f"{block}.layer.2"), shortcut))
-    graph.save(x, PIXELS, path)
+    graph.save(PIXELS, x)

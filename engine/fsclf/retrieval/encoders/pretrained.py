@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-import shutil
 import threading
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -13,42 +12,27 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from fsclf.errors import DataError, UsageError, require_extra
-from fsclf.retrieval.encoders.session import Runtime
+from fsclf.retrieval.encoders import gpu
+from fsclf.retrieval.encoders.session import TextTower, Tower
+from fsclf.retrieval.encoders.tokenizing import Tokenizer
 from fsclf.retrieval.inputs import photos
 
-PREPARATION = 1  # raise it when `checkpoints` writes something else, so that caches are filled again
+PREPARATION = 2  # raise it when `checkpoints` writes something else, so that caches are filled again
 FAST_SIDE = 0.79  # 176 of 224 pixels; much below that, SigLIP collapses
 GPU_BATCH = 64
 ONE_QUERY = "one query"  # as a device: the CPU, set up for a quick start. Waking a GPU takes longer than a query.
 
-Tower: TypeAlias = Callable[[np.ndarray], np.ndarray]
+Network: TypeAlias = Callable[[np.ndarray], np.ndarray]
 
 
 def cache_folder() -> Path:
-    return Path(
-        os.environ.get("FSCLF_CACHE") or Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "fsclf")
-    ).expanduser()
+    usual = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "fsclf")
+    return Path(os.environ.get("FSCLF_CACHE") or usual).expanduser()
 
 
 def full_name(encoder: str) -> str:
     """A name for the encoder that means the same from any working folder."""
     return os.path.realpath(encoder) if os.path.isdir(encoder) else encoder
-
-
-def choose_device(device: str) -> str:
-    """`cpu`, or the PyTorch device to use. PyTorch is slow to import, so it is asked only if there may be a GPU."""
-    if device in ("cpu", ONE_QUERY) or (device == "auto" and not shutil.which("nvidia-smi")):
-        return "cpu"
-    require_extra("search", "torch")
-    import torch
-
-    if device == "auto":
-        return "cuda" if torch.cuda.is_available() else "cpu"
-    try:
-        torch.zeros(1, device=device)
-    except (RuntimeError, AssertionError, ImportError) as error:
-        raise UsageError(f"PyTorch cannot use the device {device!r} here; try --device auto, cpu or cuda") from error
-    return device
 
 
 class Pretrained:
@@ -59,15 +43,15 @@ class Pretrained:
 
     def __init__(self, name: str, digest: str = "", *, fast: bool = False, device: str = "auto") -> None:
         self.name, self.expected, self.fast, self.wanted_device = name, digest, fast, device
-        self._towers: dict[str, Tower] = {}
+        self._towers: dict[str, Network] = {}
         self._loading = threading.Lock()
 
     @cached_property
     def folder(self) -> Path:
+        """Where its prepared files are. They are made on first use."""
         require_extra("search", "onnxruntime", "tokenizers")
-        state = [
-            (file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in Path(self.name).glob("*.safetensors")
-        ]
+        local_weights = Path(self.name).glob("*.safetensors")
+        state = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in local_weights]
         key = hashlib.sha256(ascii((PREPARATION, self.name, state)).encode()).hexdigest()[:16]
         folder = cache_folder() / "encoders" / key
         if not folder.exists():
@@ -90,7 +74,7 @@ class Pretrained:
 
     @cached_property
     def device(self) -> str:
-        return choose_device(self.wanted_device)
+        return "cpu" if self.wanted_device == ONE_QUERY else gpu.choose_device(self.wanted_device)
 
     @property
     def batch(self) -> int:
@@ -106,11 +90,9 @@ class Pretrained:
             raise UsageError(f"{self.name} reads only images; this needs a SigLIP encoder")
 
     @cached_property
-    def tokenizer(self) -> Any:
+    def tokenizer(self) -> Tokenizer:
         self.require_text()
-        from tokenizers import Tokenizer
-
-        return Tokenizer.from_file(str(self.folder / "tokenizer.json"))
+        return Tokenizer(self.folder)
 
     def pixels(self, path: str) -> np.ndarray:
         """A photo as the network takes it: channels, rows, columns."""
@@ -124,45 +106,20 @@ class Pretrained:
         return self._tower("image")(np.stack(pixels))
 
     def texts(self, texts: Sequence[str]) -> np.ndarray:
-        tokens = np.array([self._tokens(text).ids for text in texts], np.int64)
-        return self._tower("text")(tokens)
+        return self._tower("text")(np.array([self.tokenizer.tokens(text) for text in texts], np.int64))
 
     def understands(self, text: str) -> bool:
-        """Whether any part of the text is in the vocabulary."""
-        found = self._tokens(text)
-        pieces = (
-            self.tokenizer.id_to_token(id) for id, added in zip(found.ids, found.special_tokens_mask) if not added
-        )
-        return any(piece not in ("<unk>", "▁") for piece in pieces)
+        return self.tokenizer.understands(text)
 
-    def _tokens(self, text: str) -> Any:
-        return self.tokenizer.encode(text.lower().encode(errors="replace").decode())
-
-    def _tower(self, kind: str) -> Tower:
+    def _tower(self, kind: str) -> Network:
         with self._loading:
             if kind not in self._towers:
-                checkpoint = self.manifest["checkpoint"]  # reading it also checks the weights
-                if self.device == "cpu":
-                    self._towers[kind] = Runtime(self.folder / f"{kind}.onnx", self.wanted_device == ONE_QUERY)
-                else:
-                    self._towers[kind] = self._in_torch(checkpoint, kind)
+                self._towers[kind] = self._load_tower(kind)
             return self._towers[kind]
 
-    def _in_torch(self, checkpoint: str, kind: str) -> Tower:
-        require_extra("search", "transformers")
-        import torch
-        from transformers import AutoModel, logging
-
-        logging.set_verbosity_error()
-        logging.disable_progress_bar()
-        model = AutoModel.from_pretrained(checkpoint, dtype=torch.float32, use_safetensors=True).eval()
-        is_resnet = model.config.model_type == "resnet"
-        network = (model if is_resnet else model.vision_model if kind == "image" else model.text_model).to(self.device)
-
-        @torch.inference_mode()
-        def run(inputs: np.ndarray) -> np.ndarray:
-            resized = {"interpolate_pos_encoding": True} if self.fast and kind == "image" else {}
-            output = network(torch.from_numpy(inputs).to(self.device), **resized)
-            return (output.last_hidden_state if is_resnet else output.pooler_output).cpu().numpy()
-
-        return run
+    def _load_tower(self, kind: str) -> Network:
+        checkpoint = self.manifest["checkpoint"]  # reading the manifest also checks the weights
+        if self.device != "cpu":
+            return gpu.tower(checkpoint, kind, self.device, resized=self.fast)
+        tower = TextTower if kind == "text" else Tower
+        return tower(self.folder / f"{kind}.onnx", brief=self.wanted_device == ONE_QUERY)

@@ -1,7 +1,9 @@
 """Training a matcher on captioned images, and saying how it did on those held out."""
 
 import hashlib
+import sys
 from collections.abc import Iterator
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -40,7 +42,7 @@ def train_matcher(
     if recipe.names not in RECIPES:
         choices = ", ".join("+".join(names) for names in RECIPES)
         raise UsageError(f"{recipe.text} is not one of {choices}; `fsclf index` uses SigLIP with no training")
-    require_extra("search", "PIL", "onnxruntime", *(["torch", "gensim"] if "cae" in recipe.names else []))
+    _require_libraries(recipe)
     table = captions.read(source, **reading).located(images)
     train, val, digests = divide(table, seed)
     first, last = recipe.steps[0], recipe.steps[-1]
@@ -73,6 +75,16 @@ def train_matcher(
         },
         validation=validation,
     )
+
+
+def _require_libraries(recipe: Recipe) -> None:
+    if "cae" in recipe.names:
+        require_extra("cae", "torch")
+    if recipe.names == ("cae",):
+        if sys.version_info >= (3, 14) and not find_spec("gensim"):
+            raise UsageError("cae needs gensim, which does not build on Python 3.14; use siglip+cae, or Python 3.13")
+        require_extra("cae", "gensim")
+    require_extra("search", "PIL", "onnxruntime")
 
 
 def _on_siglip(

@@ -1,5 +1,6 @@
 import shutil
 import socket
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -78,3 +79,11 @@ def test_the_real_encoder_finds_the_sample_photos(monkeypatch):
     for photo in folder.glob("*.jpg"):
         assert Path(fsclf.search(photo.stem)[0].item).name == photo.name
     assert Path(fsclf.search("an animal", without="a dog")[0].item).name == "cat.jpg"
+
+
+def test_a_gpu_without_pytorch_is_left_alone(siglip, monkeypatch):
+    monkeypatch.setattr(shutil, "which", lambda program: f"/usr/bin/{program}")
+    monkeypatch.setitem(sys.modules, "torch", None)
+    assert fsclf.index(tiny.album(Path("photos"), ["1.png"]), encoder=siglip).encoded == 1
+    with pytest.raises(UsageError, match=r"torch.*\[cae\]"):
+        fsclf.index("photos", encoder=siglip, device="cuda", rebuild=True)
