@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from jinja2 import Template
 
-from fsclf.commands.search import Hit
+from fsclf.retrieval.ranking.hits import Hit
 from fsclf.runtime.parallel import in_threads
 from fsclf_cli.terminal import inert
 from fsclf_cli.thumbnails import in_base64, thumbnail

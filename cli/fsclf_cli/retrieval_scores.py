@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from fsclf.tables.writing import Sheet
+from fsclf.retrieval.ranking.evaluation import SearchScores
 from fsclf.validation.requirements import check
 from fsclf_cli import streams, terminal
 
@@ -16,11 +16,11 @@ def show(
         from fsclf.reports.search_curves import save_curves
 
         save_curves(results, plot)
-    columns: dict[str, Any] = {key: [result[key] for result in results] for key in results[0] if key != "curve"}
+    table = SearchScores(results).table
     if format == "json":
         streams.write_json({"results": results, "tests": []}, output)
     elif format == "csv":
-        streams.write_tables((Sheet(columns, report=True), output))
+        streams.write_tables((table, output))
     else:
-        streams.write_text(terminal.table(list(columns), zip(*columns.values())), output)
+        streams.write_text(terminal.table(list(table.columns), table.as_rows()), output)
     check(results, require)

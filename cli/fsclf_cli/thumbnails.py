@@ -6,9 +6,9 @@ from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from fsclf.commands.search import Hit
 from fsclf.errors import UsageError, nearest
 from fsclf.retrieval.inputs import photos
+from fsclf.retrieval.ranking.hits import Hit
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -22,10 +22,10 @@ _HOMES = {
     "restore": "runtime.storage",
     "workers": "runtime.parallel",
     "index": "commands.index",
-    "export": "retrieval.store.embeddings",
+    "export": "commands.index",
     "search": "commands.search",
-    "search_table": "retrieval.ranking.rankings",
-    "evaluate_search": "retrieval.ranking.evaluation",
+    "search_table": "commands.search",
+    "evaluate_search": "commands.evaluate_search",
 }
 
 __all__ = ["CheckFailed", "DataError", "FsclfError", "UsageError", "__version__", *_HOMES]

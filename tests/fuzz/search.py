@@ -28,7 +28,7 @@ import numpy as np
 
 import fsclf
 from fsclf.retrieval.inputs import captions
-from fsclf.retrieval.store import database, describing, embeddings, neighbours
+from fsclf.retrieval.store import blocks, database, describing, embeddings, neighbours
 
 HANG_SECONDS = 30
 TOKENS = [
@@ -145,7 +145,7 @@ def main(seconds="600", seed="0", *targets):
     print(folder, flush=True)
     logging.disable()
     warnings.simplefilter("error", RuntimeWarning)
-    neighbours.BLOCK = 8
+    blocks.BLOCK = 8
     names, kinds = [f"{at}.jpg" for at in range(12)], ["image"] * 10 + ["caption"] * 2
     vectors = np.random.default_rng(0).normal(size=(12, 8))
     np.savez("sound.npz", vectors=vectors, items=names, kinds=kinds, pairs=names, labels=names, encoder="elsewhere")

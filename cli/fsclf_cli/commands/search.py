@@ -11,8 +11,6 @@ from fsclf_cli import streams, terminal
 from fsclf_cli.command import command
 from fsclf_cli.options import READ, WRITTEN, count_option, file_option
 
-COLUMNS = ("rank", "score", "item")
-
 
 class Bulk(shared.Text):
     """Many queries at once"""
@@ -49,7 +47,6 @@ def run(
     Find photos or captions in an index, by words or by example.
     """
     import fsclf
-    from fsclf.retrieval.ranking import results
     from fsclf.retrieval.store.database import is_index
 
     if any(file and is_index(file) for file in (output, html)):
@@ -81,7 +78,6 @@ def run(
     elif at_terminal:
         from fsclf_cli.thumbnails import illustrated
 
-        sys.stdout.writelines(illustrated(terminal.table(COLUMNS, [hit[:3] for hit in hits]), hits, thumbnails))
+        sys.stdout.writelines(illustrated(terminal.table(hits.header(), hits.rows()), hits, thumbnails))
     else:
-        with streams.destination(output) as file:
-            results.write(file, COLUMNS, [hit[:3] for hit in hits], output)
+        streams.write_tables((hits, output))

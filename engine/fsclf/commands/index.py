@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
+from fsclf.commands.keywords import ReadingOptions
 from fsclf.errors import DataError, require_extra
+from fsclf.retrieval.store import embeddings
 from fsclf.retrieval.store.database import index_path, opened
 from fsclf.retrieval.store.sources import Sources, gather
 from fsclf.retrieval.store.space import Space
@@ -28,7 +30,7 @@ def index(
     split: str | None = None,
     rebuild: bool = False,
     prune: bool = False,
-    **reading: Any,
+    **reading: Unpack[ReadingOptions],
 ) -> Changes:
     """Add folders, photos, captions tables and embedding files to an index, and drop what has gone from them.
 
@@ -58,6 +60,11 @@ def index(
     )
     log.info(f"{path} has {done.images:,} images and {done.captions:,} captions ({counts or 'no change'})")
     return done
+
+
+def export(file: PathLike, index: PathLike | None = None) -> None:
+    """Write all vectors to a `.npz`; or the photos' vectors to a table, labelled by their captions table or folder."""
+    embeddings.export(file, index)
 
 
 def _choose_space(kept: Space | None, found: Sources, encoder: str | None, model: Any, fast: bool) -> Space:

@@ -3,16 +3,20 @@
 import os
 import re
 from collections.abc import Iterable
-from typing import NamedTuple, TypeAlias
+from typing import IO, TypeAlias, Unpack
 
 import numpy as np
 
+from fsclf.commands.keywords import ReadingOptions
 from fsclf.errors import DataError, UsageError, nearest
 from fsclf.retrieval.encoders.encoding import CAPTION, IMAGE, unit
 from fsclf.retrieval.encoders.pretrained import ONE_QUERY
-from fsclf.retrieval.inputs import photos
+from fsclf.retrieval.inputs import captions, photos
 from fsclf.retrieval.inputs.paths import from_here
+from fsclf.retrieval.metrics import DEPTH
+from fsclf.retrieval.ranking.hits import Hit, Hits
 from fsclf.retrieval.ranking.queries import Queries
+from fsclf.retrieval.ranking.rankings import Rankings, rank_table
 from fsclf.retrieval.store import neighbours
 from fsclf.retrieval.store.database import index_path, opened
 from fsclf.runtime.files import PathLike
@@ -24,13 +28,6 @@ NOT_WEIGHT = 0.5
 WEIGHTED = re.compile(r"(?s)(\d{0,6}\.?\d{1,6}):(?!\d\d?\b)(.*)")  # 2:sunset, but not 16:9 or 10:30
 
 
-class Hit(NamedTuple):
-    rank: int
-    score: float
-    item: str  # a path that opens from the working folder, or a caption
-    photo: str  # the item itself, or the photo that it describes; empty if there is none
-
-
 def search(
     text: Terms = (),
     *,
@@ -39,7 +36,7 @@ def search(
     among: str = "images",
     top: int = 10,
     index: PathLike | None = None,
-) -> list[Hit]:
+) -> Hits:
     """The `top` items (all if 0) most like the texts and images, and unlike those `without`.
 
     A term may start with a weight, as in `2:sunset`.
@@ -66,10 +63,26 @@ def search(
             found = neighbours.nearest(store, KINDS[among], unit(np.asarray(query, np.float32)), top)
     if not found:
         raise DataError(f"{store.path} holds no {among}; add a folder or a captions table with `fsclf index`")
-    return [
+    return Hits(
         Hit(rank, score, item.shown, item.shown if item.is_file else item.pair and from_here(item.pair))
         for rank, (item, score) in enumerate(found, 1)
-    ]
+    )
+
+
+def search_table(
+    queries: PathLike | IO[bytes],
+    index: PathLike | None = None,
+    *,
+    top: int = DEPTH,
+    images: PathLike | None = None,
+    split: str | None = None,
+    device: str = "auto",
+    **reading: Unpack[ReadingOptions],
+) -> Rankings:
+    """Rank the index's images for each caption of a table, and its captions for each image. Always exact."""
+    table = captions.read(queries, paired=False, **reading).located(images)
+    with opened(index_path(index)) as store:
+        return rank_table(Queries(store, device), table, split, top)
 
 
 def _several(terms: Terms) -> list[str]:

@@ -1,7 +1,7 @@
 """Scoring the results of `search --queries` against the captions table that they came from."""
 
 import os
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
@@ -12,14 +12,30 @@ from fsclf.retrieval.inputs import captions
 from fsclf.retrieval.metrics import DEPTH, IMAGE_TO_TEXT, TEXT_TO_IMAGE, Truth
 from fsclf.runtime.files import PathLike
 from fsclf.runtime.progress import log
-from fsclf.tables.reading import Source, read
+from fsclf.tables.results import Writable
+from fsclf.tables.table import Table
+from fsclf.tables.writing import Sheet
 
 NUMBERS = ("rank", "query_id", "item_id", "gallery")
 
 
-def evaluate_search(results: Source, truth: PathLike, **reading: Any) -> list[dict[str, Any]]:
-    """A result for each direction: `map`, `recall_at_1`, `recall_at_5`, `recall_at_10` and the `curve`."""
-    table, known = read(results), captions.read(truth, **reading)
+class SearchScores(list[dict[str, Any]], Writable):
+    """A result for each run and direction: `map`, `recall_at_1`, `recall_at_5`, `recall_at_10` and the `curve`."""
+
+    @property
+    def table(self) -> Sheet:
+        """The results without their curves."""
+        return Sheet({key: [result[key] for result in self] for key in self[0] if key != "curve"}, report=True)
+
+    def write(self, file: IO[bytes], name: PathLike | None = None) -> None:
+        self.table.write(file, name)
+
+    def to_frame(self) -> Any:
+        return self.table.to_frame()
+
+
+def score_rankings(table: Table, known: captions.Captions) -> SearchScores:
+    """Score the rankings in a table against the captions that were its queries."""
     names = {name: table.require(name, "scoring `search --queries`") for name in (*NUMBERS, "direction", "query")}
     cells = dict(zip(names, table.text(list(names.values())).values()))
     try:
@@ -32,7 +48,7 @@ def evaluate_search(results: Source, truth: PathLike, **reading: Any) -> list[di
     ):
         raise DataError(f"{table.name} names rows that {known.name} lacks; --truth takes the table given to --queries")
 
-    answers, scored = Truth(known.rows), []
+    answers, scored = Truth(known.rows), SearchScores()
     for direction in (TEXT_TO_IMAGE, IMAGE_TO_TEXT):
         lines = np.flatnonzero(pc.equal(cells["direction"], direction).to_numpy(zero_copy_only=False))
         if not len(lines):

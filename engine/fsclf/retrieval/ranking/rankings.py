@@ -1,8 +1,8 @@
 """Every image and caption of a table as a query, in both directions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 
@@ -10,13 +10,11 @@ from fsclf.errors import DataError
 from fsclf.retrieval.encoders.encoding import CAPTION, IMAGE
 from fsclf.retrieval.inputs import captions, photos
 from fsclf.retrieval.inputs.paths import from_here
-from fsclf.retrieval.metrics import DEPTH, IMAGE_TO_TEXT, TEXT_TO_IMAGE, rank
-from fsclf.retrieval.ranking import results
+from fsclf.retrieval.metrics import IMAGE_TO_TEXT, TEXT_TO_IMAGE, rank
 from fsclf.retrieval.ranking.queries import Queries
-from fsclf.retrieval.store.database import Item, index_path, opened
-from fsclf.runtime.files import PathLike
+from fsclf.retrieval.store.database import Item
 from fsclf.runtime.progress import log
-from fsclf.tables.writing import Writable, as_frame
+from fsclf.tables.results import Rows
 
 COLUMNS = ("rank", "score", "item", "direction", "query_id", "item_id", "query", "gallery")
 
@@ -39,48 +37,32 @@ class Ranking:
                 yield place, score, item, self.direction, query_id, item_id, query, len(self.gallery)
 
 
-class Rankings(list[Ranking], Writable):
-    """The directions that were searched."""
+class Rankings(list[Ranking], Rows):
+    """The directions that were searched. As a table, they have a row for each query and rank."""
 
-    def write(self, file: IO[bytes], name: PathLike | None = None) -> None:
-        results.write(file, COLUMNS, self._rows(), name)
+    def header(self) -> Sequence[str]:
+        return COLUMNS
 
-    def to_frame(self) -> Any:
-        return as_frame([results.as_columns(COLUMNS, self._rows())])
-
-    def _rows(self) -> Iterator[tuple[Any, ...]]:
+    def rows(self) -> Iterator[tuple[Any, ...]]:
         return (row for ranking in self for row in ranking.rows())
 
 
-def search_table(
-    queries: PathLike | IO[bytes],
-    index: PathLike | None = None,
-    *,
-    top: int = DEPTH,
-    images: PathLike | None = None,
-    split: str | None = None,
-    device: str = "auto",
-    **reading: Any,
-) -> Rankings:
-    """Rank the index's images for each caption of a table, and its captions for each image. Always exact."""
-    table = captions.read(queries, paired=False, **reading).located(images)
+def rank_table(asking: Queries, table: captions.Captions, split: str | None, top: int) -> Rankings:
+    """Rank the index's images for each caption of a table, and its captions for each image."""
     chosen = table.only(split).require_images()
     ids = {Item(IMAGE, row.image).key: row.row for row in table.first_of_each_image()}
     ids |= {Item(CAPTION, *identity).key: row.row for identity, row in table.identities().items()}
     texts = [(row.row, row.text) for row in chosen.rows if row.text]
     files = [(row.row, row.image) for row in chosen.first_of_each_image()]
-    with opened(index_path(index)) as store:
-        asking = Queries(store, device)
-        if (matcher := asking.space.matcher) and (seen := matcher.count_seen(photos.digest(file) for _, file in files)):
-            log.warning(
-                f"the model was trained on {seen:,} of these {len(files):,} images, "
-                "so scores will be too good; try --split test"
-            )
-        both = (_rank(asking, CAPTION, texts, ids, top), _rank(asking, IMAGE, files, ids, top))
-        rankings = Rankings(filter(None, both))
-    if not rankings:
-        raise DataError(f"{store.path} holds no {'images' if texts else 'captions'} to answer these queries")
-    return rankings
+    if (matcher := asking.space.matcher) and (seen := matcher.count_seen(photos.digest(file) for _, file in files)):
+        log.warning(
+            f"the model was trained on {seen:,} of these {len(files):,} images, "
+            "so scores will be too good; try --split test"
+        )
+    both = (_rank(asking, CAPTION, texts, ids, top), _rank(asking, IMAGE, files, ids, top))
+    if not any(both):
+        raise DataError(f"{asking.store.path} holds no {'images' if texts else 'captions'} to answer these queries")
+    return Rankings(filter(None, both))
 
 
 def _rank(asking: Queries, kind: str, asked: list[tuple[int, str]], ids: dict[Any, int], top: int) -> Ranking | None:

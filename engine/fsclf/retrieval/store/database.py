@@ -177,6 +177,11 @@ class Store:
         rows = (self.sql("SELECT vector FROM vectors WHERE digest = ?", digest).fetchone() for digest in digests)
         return self.matrix([vector for (vector,) in rows])
 
+    def vectors_by_id(self, ids: Sequence[int]) -> tuple[list[int], np.ndarray]:
+        """Those of the ids that exist, and their vectors."""
+        rows = [row for id in ids for row in self.sql("SELECT id, vector FROM vectors WHERE id = ?", id)]
+        return [id for id, _ in rows], self.matrix([vector for _, vector in rows])
+
     def matrix(self, blobs: Sequence[bytes]) -> np.ndarray:
         matrix = np.frombuffer(b"".join(blobs), "<f4").reshape(len(blobs), self.dimensions)
         if matrix.size and not -1.01 < matrix.min() <= matrix.max() < 1.01:
@@ -202,7 +207,10 @@ class Store:
 
     def remove_unused_vectors(self) -> list[int]:
         unused = "SELECT id FROM vectors WHERE digest NOT IN (SELECT digest FROM items)"
-        return [id for (id,) in self.sql(f"DELETE FROM vectors WHERE id IN ({unused}) RETURNING id")]
+        ids = [id for (id,) in self.sql(unused)]
+        for id in ids:
+            self.sql("DELETE FROM vectors WHERE id = ?", id)
+        return ids
 
     def _row(self, item: Item) -> tuple[object, ...]:
         name = self._stored(item.name) if item.is_file else _encoded(item.name)

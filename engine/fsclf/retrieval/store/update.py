@@ -6,22 +6,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from fsclf.errors import DataError, listing
 from fsclf.retrieval.encoders.encoding import CAPTION, IMAGE, encode_photos, encode_texts, unit
 from fsclf.retrieval.inputs.paths import from_here
-from fsclf.retrieval.store import neighbours
+from fsclf.retrieval.store import blocks
 from fsclf.retrieval.store.database import Item, Store
 from fsclf.retrieval.store.pruning import departed
 from fsclf.retrieval.store.sources import Sources
 from fsclf.retrieval.store.space import Space
 from fsclf.runtime.progress import log, track
-
-if TYPE_CHECKING:
-    pass
 
 SAVE_SECONDS = 2.0
 
@@ -140,7 +137,7 @@ class Update:
         gone = spoilt + departed(self.old.values(), found, self.reused, prune)
         with self.store.transaction(writing=True):
             self.store.remove(gone)
-            neighbours.repack(self.store, self.store.remove_unused_vectors())
+            blocks.repack(self.store, self.store.remove_unused_vectors())
             self.changes.images, self.changes.captions = self.store.count(IMAGE), self.store.count(CAPTION)
         self.changes.removed = len(gone)
-        neighbours.pack(self.store)
+        blocks.pack(self.store)

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import fsclf
@@ -8,7 +9,7 @@ from engine.retrieval import tiny
 from fsclf import DataError, UsageError
 from fsclf.retrieval.encoders.encoding import unit
 from fsclf.retrieval.encoders.pretrained import Pretrained
-from fsclf.retrieval.store import neighbours
+from fsclf.retrieval.store import blocks, neighbours
 from fsclf.retrieval.store.database import opened
 
 
@@ -48,7 +49,7 @@ def test_queries_that_cannot_be_answered(siglip):
 
 @pytest.mark.parametrize("dimensions", [32, 33])
 def test_a_packed_index_answers_as_an_exact_scan_does(dimensions, monkeypatch):
-    monkeypatch.setattr(neighbours, "BLOCK", 1_000)
+    monkeypatch.setattr(blocks, "BLOCK", 1_000)
     random = np.random.default_rng(0)
     vectors, queries = (unit(random.normal(size=(n, dimensions)).astype(np.float32)) for n in (3_300, 10))
 
@@ -63,5 +64,34 @@ def test_a_packed_index_answers_as_an_exact_scan_does(dimensions, monkeypatch):
                 assert found == np.argsort(-vectors @ query)[:10].tolist()
 
     check()
-    vectors[np.argsort(-vectors @ queries[0])[:400]] *= -1  # more than a shortlist of the best ones change
+    vectors[np.argsort(-vectors @ queries[0])[:800:2]] *= -1  # more than a shortlist of the best ones change
     check()
+
+
+@pytest.mark.parametrize("change", [lambda codes: codes[::-1], lambda codes: codes[:-1]])
+def test_codes_that_this_faiss_would_misread_are_passed_over_and_then_packed_again(change, monkeypatch, said):
+    monkeypatch.setattr(blocks, "BLOCK", 2_000)
+    vectors = unit(np.random.default_rng(0).normal(size=(4_000, 32)).astype(np.float32))
+    np.savez("v.npz", vectors=vectors, items=np.arange(len(vectors)), encoder="elsewhere")
+    fsclf.index("v.npz")
+    with opened(Path("fsclf.index")) as store:
+        store.space()
+        [(codes,)] = store.sql("SELECT codes FROM blocks WHERE rowid = 2")
+        store.sql("UPDATE blocks SET codes = ? WHERE rowid = 2", change(codes))
+        found = neighbours.nearest(store, "image", vectors[-1], 10)
+        assert [int(item.name) for item, _ in found] == np.argsort(-vectors @ vectors[-1])[:10].tolist()
+        fsclf.index("v.npz")
+        assert neighbours.nearest(store, "image", vectors[-1], 10) == found
+    assert len(said) == 1
+
+
+def test_results_are_lists_and_tables(siglip, captioned):
+    fsclf.index(captioned, encoder=siglip, split="test")
+    rankings = fsclf.search_table(captioned, split="test", top=2)
+    for result in (fsclf.search("red"), rankings, fsclf.evaluate_search(rankings, captioned)):
+        assert isinstance(result, list)
+        result.save("saved.csv.gz")
+        result.save("saved.parquet")
+        pd.testing.assert_frame_equal(pd.read_parquet("saved.parquet"), result.to_frame())
+        numbers = pd.read_csv("saved.csv.gz").dropna(axis=1).select_dtypes("number")
+        np.testing.assert_allclose(numbers, result.to_frame()[numbers.columns], atol=1e-6)
