@@ -96,8 +96,8 @@ class Deciding:
         str, Option(metavar="RULE", help="balanced (default), equal, a miss-to-alarm ratio, or a matrix file.")
     ]
     base_rate: Annotated[float, Option(metavar="RATE", help="The positive class's share of the population.")]
-    increasing: Annotated[list[str], Option(metavar="COL", help="For XGBoost: risk never falls as this rises.")]
-    decreasing: Annotated[list[str], Option(metavar="COL", help="For XGBoost: risk never rises as this rises.")]
+    increasing: Annotated[list[str], Option(metavar="COL", help="The risk never falls as this rises.")]
+    decreasing: Annotated[list[str], Option(metavar="COL", help="The risk never rises as this rises.")]
 
 
 class Cluster:

@@ -15,6 +15,12 @@ class Deciding(shared.Deciding):
     min_recall: Annotated[float, Option(metavar="R", help="Set the cost so that this share of positives is caught.")]
 
 
+class Fitting(shared.Fitting):
+    """Fitting"""
+
+    gap: shared.Gap
+
+
 class Captions:
     """Captioned photos"""
 
@@ -22,7 +28,7 @@ class Captions:
     device: shared.Device
 
 
-@command(Deciding, shared.Fitting, shared.Roles, shared.Reading, Captions, shared.Cluster)
+@command(Deciding, Fitting, shared.Roles, shared.Reading, Captions, shared.Cluster)
 def run(
     recipe: Annotated[str, Argument(metavar="RECIPE")],
     data: shared.Data = "-",

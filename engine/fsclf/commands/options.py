@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from fsclf.errors import DataError, UsageError, nearest
@@ -23,6 +24,7 @@ def set_up(
     source: Source,
     *,
     seed: int = 0,
+    gap: int = 0,
     scale: str | None = None,
     feature_groups: PathLike | None = None,
     cost: str | float = "balanced",
@@ -37,6 +39,13 @@ def set_up(
     if base_rate is not None and not 0 < base_rate < 1:
         raise UsageError(f"--base-rate is a share between 0 and 1, such as 0.02, not {base_rate:g}")
     labelled = load(read(source, **reading))
+    blind = [step for recipe in recipes for step in recipe.blind_to_weights]
+    if blind and labelled.data.weights is not None:
+        raise UsageError(f"{blind[0]} cannot honour row weights; try logistic, svm, xgboost or auto")
+    if gap:
+        if labelled.data.periods is None:
+            raise UsageError("--gap needs the column of periods, as --time COL")
+        labelled = replace(labelled, data=replace(labelled.data, gap=gap))
     if base_rate is not None:
         labelled.require_positive("--base-rate")
     for rule in {getattr(recipe.steps[-1], "cost", None) or str(cost) for recipe in recipes}:
@@ -50,7 +59,7 @@ def set_up(
         groups = read_feature_groups(feature_groups, labelled.table, labelled.data.columns.names)
     monotone = _monotone(labelled, recipes, increasing, decreasing) if increasing or decreasing else {}
     context = Context(seed, scale, groups, monotone, str(cost), base_rate)
-    return labelled, TrainingSet(labelled.data, context, _trust(labelled.table))
+    return labelled, TrainingSet(labelled.data, context)
 
 
 def refuse_selection_bias(table: Table, command: str, instead: str) -> None:
@@ -71,13 +80,6 @@ def refuse_selection_bias(table: Table, command: str, instead: str) -> None:
         )
 
 
-def _trust(table: Table) -> float:
-    said = table.roles.trust or "1"
-    if not (is_plain(said) and 0 < float(said) <= 1):
-        raise table.damaged_roles()
-    return float(said)
-
-
 def _monotone(
     labelled: Labelled, recipes: Sequence[Recipe], increasing: Sequence[str], decreasing: Sequence[str]
 ) -> dict[str, int]:
@@ -85,7 +87,7 @@ def _monotone(
     if len(labelled.data.classes) > 2 or not all(
         r.steps[-1].takes_monotone and PROJECT not in r.kinds for r in recipes
     ):
-        raise UsageError(f"{option} needs two classes, and xgboost or bo-xgboost on unprojected features")
+        raise UsageError(f"{option} needs two classes, no projection, and logistic, scorecard or (bo-)xgboost")
     labelled.require_positive(option)
     signs: dict[str, int] = {}
     for sign, names in ((1, increasing), (-1, decreasing)):

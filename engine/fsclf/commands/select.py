@@ -9,6 +9,7 @@ from fsclf.commands.keywords import FittingOptions
 from fsclf.commands.options import set_up
 from fsclf.learning.recipe import Recipe
 from fsclf.learning.stages import Stage
+from fsclf.learning.trust import passed_on_trust, trust_in
 from fsclf.runtime.files import PathLike
 from fsclf.runtime.progress import log
 from fsclf.steps.parsing import parse
@@ -57,11 +58,12 @@ def select(recipe: str, data: Source, *, plain: bool = False, **options: Unpack[
     summarise(parsed, stage)
     table, offered, kept = labelled.table, labelled.data.columns.names, stage.data.columns.names
     dropped = set(offered).difference(kept)
-    biased_by = table.roles.selected
+    biased_by, trust = table.roles.selected, passed_on_trust(table)
     if any(step.sees_labels for step in parsed.steps):
         biased_by = f"{biased_by}+{recipe}" if biased_by else recipe
-    names, trust = [name for name in table.names if name not in dropped], str(stage.trust) if stage.trust < 1 else None
-    excerpt = labelled.excerpt(names, None, plain, selected=biased_by, trust=trust)
+        trust *= trust_in(stage.data, len(offered))
+    names = [name for name in table.names if name not in dropped]
+    excerpt = labelled.excerpt(names, None, plain, selected=biased_by, trust=f"{trust:.2g}" if trust < 1 else None)
     return Selected(excerpt, kept, parsed, stage, offered)
 
 

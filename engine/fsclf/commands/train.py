@@ -3,20 +3,22 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Unpack
 
+import numpy as np
+
 from fsclf.commands.keywords import DecidingOptions
 from fsclf.commands.options import set_up
 from fsclf.commands.select import summarise
 from fsclf.errors import DataError, UsageError
-from fsclf.fitted.composite import Chain
 from fsclf.learning.blanks import neutral_values
-from fsclf.learning.fitting import fit_recipe
+from fsclf.learning.fitting import FittedRecipe, fit_recipe
 from fsclf.learning.recipe import Recipe
+from fsclf.learning.selection import NoInformation
+from fsclf.learning.trust import passed_on_trust, tempered
 from fsclf.model.model import Model
 from fsclf.model.output import refuse_clashes
 from fsclf.model.profile import Profile
 from fsclf.runtime.chunks import thinned
 from fsclf.runtime.files import PathLike
-from fsclf.runtime.progress import log
 from fsclf.runtime.provenance import versions
 from fsclf.steps.parsing import parse
 from fsclf.tables.loading import Labelled
@@ -27,10 +29,11 @@ if TYPE_CHECKING:
 
 SCORED_ROWS = 5_000
 FEW_ROWS, ROWS_PER_FEATURE = 500, 20
-LOW_TRUST = 0.5
 
 
 class TrainingOptions(DecidingOptions, total=False):
+    gap: int
+    """With `time`, the periods that inner folds leave out before those that they test."""
     min_recall: float | None
     """The share of positives that must be caught. It takes the place of a cost."""
     images: PathLike | None
@@ -61,18 +64,12 @@ def _train_classifier(recipe: Recipe, source: Source, *, min_recall: float | Non
 
     summarise(recipe, training.stage(recipe.steps[:-1]))
     fitted = fit_recipe(recipe.steps, training, min_recall)
-    kept, chain, decision = fitted.kept, fitted.chain, fitted.decision
-    if chain.notes.get("trust_in_selection", 1) < LOW_TRUST:
-        log.warning(
-            "luck could explain the features that were selected, so the probabilities stay near the classes' shares; "
-            "`fsclf crossval` shows whether the recipe works"
-        )
-    used = data.only(kept) if len(kept) < data.X.shape[1] else data
-    scores = chain.held_out
-    if scores is None or not len(scores):
-        scores = chain.predict_proba(thinned(used.X, SCORED_ROWS))
-    fresh = _scores_as_on_new_rows(recipe, labelled, chain)
-    profile = Profile.of(used.X, used.columns, decision.probabilities(scores)[:, -1], fresh)
+    if fitted.learned_nothing:
+        raise NoInformation
+    fitted = tempered(fitted, recipe.steps[-1], passed_on_trust(labelled.table), data.priors)
+    used = data.only(fitted.kept) if len(fitted.kept) < data.X.shape[1] else data
+    scores, fresh = _usual_scores(recipe, fitted, labelled)
+    profile = Profile.of(used.X, used.columns, scores[:, -1], fresh)
     origin = {
         "rows": len(data.y),
         "classes": dict(zip(data.classes, data.class_counts.tolist())),
@@ -86,20 +83,22 @@ def _train_classifier(recipe: Recipe, source: Source, *, min_recall: float | Non
         "versions": versions(),
     }
     roles = replace(roles, group_by=labelled.group_column)
-    classifier = recipe.steps[-1]
+    classifier, chain, decision = recipe.steps[-1], fitted.chain, fitted.decision
     neutral, unit_free = neutral_values(used, classifier, chain), classifier.compares_within_rows
     return Model(recipe.text, used.columns, data.classes, roles, chain, decision, profile, origin, neutral, unit_free)
 
 
-def _scores_as_on_new_rows(recipe: Recipe, labelled: Labelled, chain: Chain) -> bool:
-    """Training rows score more sharply than new ones wherever few rows steered many choices."""
+def _usual_scores(recipe: Recipe, fitted: FittedRecipe, labelled: Labelled) -> tuple[np.ndarray, bool]:
+    """Probabilities of training rows, and whether new rows of the same population can be expected to score alike.
+
+    They cannot be where few rows steered many choices.
+    """
     rows, features = labelled.data.X.shape
-    if "kda" in recipe.names or (chain.held_out is not None and not len(chain.held_out)):
-        return False
-    if labelled.table.roles.selected:
-        return rows >= FEW_ROWS
-    steered = chain.held_out is None or any(step.sees_labels for step in recipe.steps[:-1])
-    return not steered or rows >= ROWS_PER_FEATURE * features
+    is_ample = rows >= (FEW_ROWS if labelled.table.roles.selected else ROWS_PER_FEATURE * features)
+    memorises = any(getattr(step, "memorises", False) for step in recipe.steps)
+    if memorises and fitted.out_of_fold is not None:
+        return fitted.decision.probabilities(fitted.out_of_fold.probabilities), is_ample
+    return fitted.predict_proba(thinned(labelled.data.X, SCORED_ROWS)), is_ample and not memorises
 
 
 def _check_min_recall(recall: float, recipe: Recipe, labelled: Labelled) -> None:

@@ -1,4 +1,4 @@
-"""Forms that are made of other forms."""
+"""Fitted parts that are made of other fitted parts."""
 
 from dataclasses import dataclass, field
 from typing import Any, Protocol
@@ -32,8 +32,6 @@ class Chain(Pipe):
 
     scorer: Scorer
     notes: dict[str, Any] = field(default_factory=dict)  # for `inspect`
-    # Probabilities for training rows as if they were new, from a learner that would remember them. May be empty.
-    held_out: np.ndarray | None = field(default=None, metadata={"stored": False})
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
         return self.scorer.predict_proba(self.transform(X))
@@ -41,7 +39,7 @@ class Chain(Pipe):
 
 @dataclass(frozen=True)
 class Keep:
-    """Some of the columns, in their order."""
+    """Some of the columns, in the order in which they stand."""
 
     columns: np.ndarray
 
@@ -64,14 +62,15 @@ class Evidence:
     """A scorer's probabilities as scores to calibrate."""
 
     scorer: Scorer
+    smoothing: float = 0.0
 
     def transform(self, X: np.ndarray) -> np.ndarray:
-        return evidence(self.scorer.predict_proba(X))
+        return evidence(self.scorer.predict_proba(X), self.smoothing)
 
 
-def evidence(probabilities: np.ndarray) -> np.ndarray:
+def evidence(probabilities: np.ndarray, smoothing: float) -> np.ndarray:
     """Centred log-probabilities, compressed so that near-certainty, as naive Bayes claims it, cannot dominate."""
-    logs = np.log(np.maximum(probabilities, 1e-30))
+    logs = np.log(np.maximum(probabilities + smoothing, 1e-30))
     return 2 * np.arcsinh((logs - logs.mean(axis=1, keepdims=True)) / 2)
 
 

@@ -6,14 +6,16 @@ import numpy as np
 
 from fsclf.fitted.distance import Kernel, rbf
 from fsclf.fitted.linear import Linear
+from fsclf.learning.preparation import moments
 from fsclf.runtime.chunks import slices
 from fsclf.runtime.parallel import in_threads
 
 LANDMARKS = 1_000
 
 
-def usual_gamma(X: np.ndarray) -> float:
-    return 1 / (float(X.var(axis=0).sum()) or 1)
+def usual_gamma(X: np.ndarray, weights: np.ndarray | None = None) -> float:
+    """The inverse of the total variance."""
+    return 1 / (float(moments(X, weights)[1].sum()) or 1)
 
 
 def principal_axes(centred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

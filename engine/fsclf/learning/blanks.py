@@ -8,8 +8,8 @@ import numpy as np
 
 from fsclf.fitted.composite import Chain
 from fsclf.fitted.preparation import Encoding
+from fsclf.learning.classifier import Classifier
 from fsclf.learning.preparation import QUANTILE_ROWS, quantiles
-from fsclf.learning.step import Classifier
 from fsclf.runtime.chunks import thinned
 from fsclf.tables.dataset import Dataset
 

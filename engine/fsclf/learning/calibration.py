@@ -1,53 +1,89 @@
-"""Turning scores into probabilities that new rows bear out."""
+"""Turning a classifier's raw probabilities into ones that new rows bear out, by Platt's scaling."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 
-from fsclf.fitted.composite import Chain, Transform
-from fsclf.fitted.linear import Softmax, per_class
-from fsclf.learning.folds import Fold, tested_rows
-from fsclf.learning.likelihood import most_likely
-from fsclf.runtime.parallel import in_threads
+from fsclf.fitted.composite import Chain, Evidence, evidence
+from fsclf.fitted.linear import Softmax, softmax
 from fsclf.tables.dataset import Dataset
 
-LEAST_SLOPE = 0.05  # scores may be found nearly useless, but never reversed
+LEAST_SLOPE = 0.02  # scores may be found nearly useless, but never reversed
+NEWTON_STEPS, HALVINGS = 50, 30
 
 
-@dataclass(frozen=True)
-class OutOfFold:
-    rows: np.ndarray  # under time, the earliest rows are in no fold
-    values: np.ndarray
+def raw_scores(chain: Chain, probabilities: np.ndarray, smoothing: float) -> np.ndarray:
+    """The scores that calibration starts from, given some probabilities of the kind that this chain gives."""
+    if not isinstance(chain.scorer, Softmax):
+        return evidence(probabilities, smoothing)
+    logs = np.log(np.maximum(probabilities, 1e-300))
+    return logs - logs.mean(axis=1, keepdims=True)
 
 
-def out_of_fold(data: Dataset, folds: list[Fold], score: Callable[[Fold], np.ndarray]) -> OutOfFold:
-    values = list(in_threads(score, folds, data.X.size))
-    return OutOfFold(tested_rows(folds), np.concatenate(values))
+def linked(chain: Chain, link: Softmax, smoothing: float) -> Chain:
+    """The chain followed by a link on its raw scores. One that ends in log-odds stays as simple as it was."""
+    if isinstance(chain.scorer, Softmax):
+        combined = Softmax(link.slope * chain.scorer.slope, link.slope * chain.scorer.bias + link.bias)
+        return replace(chain, scorer=combined)
+    return Chain((Evidence(replace(chain, notes={}), smoothing),), link, chain.notes)
 
 
-def calibrated(transforms: tuple[Transform, ...], scores: OutOfFold, data: Dataset) -> Chain:
-    """The chain that ends in scores, given what the same scores were on rows that they had not seen."""
-    link = fit_link(scores.values, data.y[scores.rows])
-    return Chain(transforms, link, held_out=link.predict_proba(scores.values))
+def fit_link(scores: np.ndarray, rows: np.ndarray, data: Dataset) -> Softmax:
+    """One slope, and a bias per class, from the scores that these rows of the data got while they were held out.
 
-
-def fit_link(scores: np.ndarray, y: np.ndarray) -> Softmax:
-    """Platt's scaling for any number of classes: one slope, and a bias per class.
-
-    His softened targets keep the probabilities short of 0 and 1 when a few rows happen to be separable.
+    Platt's softened targets keep the probabilities short of 0 and 1 when a few rows happen to be separable. Each
+    class weighs what it does in all the data, so the level of the probabilities never comes from one period alone.
     """
-    scores = per_class(scores)
-    classes = scores.shape[1]
-    doubt = 1 / (np.bincount(y, minlength=classes)[y, None] + 2)
-    targets = np.where(np.eye(classes, dtype=bool)[y], 1 - doubt, doubt / (classes - 1))
+    y, weights, classes = data.y[rows], data.row_weights[rows], len(data.classes)
+    held_out = np.bincount(y, weights, classes)
+    doubt = 1 / (held_out[y, None] + 2)
+    targets = np.where(y[:, None] == np.arange(classes), 1 - doubt, doubt / (classes - 1))
+    weights = weights * data.priors[y] / held_out[y]
 
-    best = most_likely(
-        targets,
-        lambda parameters: parameters[0] * scores + parameters[1:],
-        lambda excess: np.append((excess * scores).sum(), excess.sum(axis=0)),
-        np.append(1, np.zeros(classes)),
-        bounds=[(LEAST_SLOPE, None)] + [(None, None)] * classes,
-        tol=1e-10,
-    )
-    return Softmax(float(best[0]), best[1:])
+    start = np.append(LEAST_SLOPE, np.log(data.priors))
+    parameters = _newton(scores, targets, weights, start, slope_is_free=True)
+    if parameters[0] < LEAST_SLOPE:
+        parameters = _newton(scores, targets, weights, start, slope_is_free=False)
+    return Softmax(float(parameters[0]), parameters[1:])
+
+
+def _newton(
+    scores: np.ndarray, targets: np.ndarray, weights: np.ndarray, parameters: np.ndarray, slope_is_free: bool
+) -> np.ndarray:
+    """The slope and biases of least cross-entropy. Importing SciPy's solvers would take longer than most runs."""
+
+    def loss_at(parameters: np.ndarray) -> tuple[float, np.ndarray]:
+        probabilities = softmax(parameters[0] * scores + parameters[1:])
+        return -weights @ np.einsum("rc,rc->r", targets, np.log(np.maximum(probabilities, 1e-300))), probabilities
+
+    free = slice(0 if slope_is_free else 1, None)
+    loss, probabilities = loss_at(parameters)
+    for _ in range(NEWTON_STEPS):
+        gradient, hessian = _derivatives(scores, targets, weights, probabilities)
+        step = np.zeros(len(parameters))
+        step[free] = np.linalg.solve(hessian[free, free], -gradient[free])
+        if -gradient @ step < 1e-12:
+            break
+        for _ in range(HALVINGS):
+            new_loss, probabilities = loss_at(parameters + step)
+            if new_loss <= loss:
+                break
+            step /= 2
+        parameters, loss = parameters + step, new_loss
+    return parameters
+
+
+def _derivatives(
+    scores: np.ndarray, targets: np.ndarray, weights: np.ndarray, probabilities: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The gradient and the Hessian of the cross-entropy, by the slope and then by each bias."""
+    residuals = probabilities - targets
+    gradient = np.append(weights @ np.einsum("rc,rc->r", residuals, scores), weights @ residuals)
+
+    weighted = probabilities * weights[:, None]
+    deviations = scores - np.einsum("rc,rc->r", probabilities, scores)[:, None]
+    hessian = np.empty((len(gradient), len(gradient)))
+    hessian[0, 0] = np.einsum("rc,rc,rc->", weighted, deviations, deviations)
+    hessian[0, 1:] = hessian[1:, 0] = np.einsum("rc,rc->c", weighted, deviations)
+    hessian[1:, 1:] = np.diag(weights @ probabilities) - weighted.T @ probabilities
+    return gradient, hessian + 1e-9 * np.eye(len(gradient))  # adding one number to all biases changes nothing

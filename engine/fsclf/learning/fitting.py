@@ -1,4 +1,4 @@
-"""`fit_recipe`: from a recipe and training rows to probabilities and a decision."""
+"""`fit_recipe`: from a recipe and training rows to calibrated probabilities and a decision."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,24 +7,22 @@ from typing import Any
 import numpy as np
 
 from fsclf.fitted.composite import Chain, Keep, Padded, Prior
-from fsclf.fitted.linear import Softmax
+from fsclf.learning.calibration import fit_link, raw_scores
+from fsclf.learning.classifier import CALIBRATION_FOLDS, Classifier
 from fsclf.learning.decision import Decision
-from fsclf.learning.folds import Fold, inner_folds
+from fsclf.learning.out_of_fold import InnerFolds, OutOfFold, Split
 from fsclf.learning.recall import cost_for_recall
 from fsclf.learning.selection import NoInformation
-from fsclf.learning.stages import TrainingSet
-from fsclf.runtime.parallel import in_threads
-from fsclf.runtime.progress import track
-
-RECALL_FOLDS = 5
+from fsclf.learning.stages import RECODING, TrainingSet
 
 
 @dataclass(frozen=True)
-class FittedRecipe:
+class Learned:
+    """What the steps of a recipe make of the training rows."""
+
     kept: np.ndarray  # the features that the recipe needs
     chain: Chain  # from those features to probabilities at the classes' shares in training
-    cost: str  # the rule behind the decision
-    decision: Decision
+    out_of_fold: OutOfFold | None  # on the same scale, if the chain was calibrated
 
     @property
     def learned_nothing(self) -> bool:
@@ -36,54 +34,78 @@ class FittedRecipe:
         """The chain as it applies to all the features of the training rows."""
         return replace(self.chain, transforms=(Keep(self.kept), *self.chain.transforms))
 
+
+@dataclass(frozen=True)
+class FittedRecipe(Learned):
+    cost: str  # the rule behind the decision
+    decision: Decision
+
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
         """The probabilities as they are printed, for rows that have all the features of the training rows."""
         return self.decision.probabilities(self.whole_chain.predict_proba(X))
 
 
 def fit_recipe(steps: Sequence[Any], training: TrainingSet, min_recall: float | None = None) -> FittedRecipe:
-    """Fit steps that end in a classifier, and settle the decision by the cost rule or else by `min_recall`."""
+    """Fit steps that end in a classifier, calibrate them, and settle the decision by the costs or by `min_recall`."""
+    learned = learn(steps, training)
     cost = steps[-1].cost or training.context.cost
     if min_recall is not None:
-        cost = repr(cost_for_recall(min_recall, _out_of_fold_positives(steps, training)))
-    try:
-        kept, chain = _fit_steps(steps, training)
-    except NoInformation:
-        kept, chain = np.empty(0, int), Chain((), Prior(training.data.priors))
-    return FittedRecipe(kept, chain, cost, Decision.of(cost, training.data, training.context.base_rate))
+        cost = repr(cost_for_recall(min_recall, _held_out_positives(steps, training)))
+    decision = Decision.of(cost, training.data, training.context.base_rate)
+    return FittedRecipe(learned.kept, learned.chain, learned.out_of_fold, cost, decision)
 
 
-def _fit_steps(steps: Sequence[Any], training: TrainingSet) -> tuple[np.ndarray, Chain]:
+def learn(steps: Sequence[Any], training: TrainingSet, inner: InnerFolds | None = None) -> Learned:
+    """A recipe without its decision. A step that holds recipes of its own passes on its `inner` folds."""
     seen = training.data.class_counts > 0
-    if seen.sum() < 2:
-        raise NoInformation
-    stage, classifier, context = training.stage(steps[:-1]), steps[-1], training.context
-    chain = classifier.fit(stage.data, replace(context, cost=classifier.cost or context.cost))
-    if stage.trust < 1 and getattr(classifier, "calibrate", True):
-        chain = _tempered(chain, stage.trust, stage.data.priors)
-    scorer = chain.scorer if seen.all() else Padded(chain.scorer, seen)
-    return stage.kept, replace(chain, transforms=(*stage.transforms, *chain.transforms), scorer=scorer)
+    try:
+        if seen.sum() < 2:
+            raise NoInformation
+        learned = _learn_seen_classes(steps[:-1], steps[-1], training, inner)
+    except NoInformation:
+        return Learned(np.empty(0, int), Chain((), Prior(training.data.priors)), None)
+    if seen.all():
+        return learned
+    return Learned(learned.kept, replace(learned.chain, scorer=Padded(learned.chain.scorer, seen)), None)
 
 
-def _out_of_fold_positives(steps: Sequence[Any], training: TrainingSet) -> np.ndarray:
-    data = training.data
+def _learn_seen_classes(
+    leading_steps: Sequence[Any], classifier: Classifier, training: TrainingSet, inner: InnerFolds | None
+) -> Learned:
+    if not classifier.takes_raw_features:
+        leading_steps = [*leading_steps, RECODING]
+    stage = training.stage(leading_steps)
+    context = replace(training.context, cost=classifier.cost or training.context.cost)
+    inner = inner or InnerFolds(training.stage([]).data, training.context, splits=training.inner_splits)
+    if classifier.calibrate:
+        raw_chain, raw = classifier.fit_and_hold_out(stage.data, context, inner.followed_by(leading_steps))
+        chain, out_of_fold = _calibrated(classifier, raw_chain, raw, inner)
+    else:
+        chain, out_of_fold = classifier.fit(stage.data, context), None
 
-    def score_positives(fold: Fold) -> np.ndarray:
-        chain = fit_recipe(steps, training.rows(fold.train)).whole_chain
-        return chain.predict_proba(data.X[fold.test[data.y[fold.test] == 1]])
-
-    folds = inner_folds(data, RECALL_FOLDS, training.context.seed)
-    learned = np.vstack(list(track(in_threads(score_positives, folds, data.X.size), "recall: folds", len(folds))))
-    return Decision.of("equal", data, training.context.base_rate).probabilities(learned)[:, 1]
+    kept, transforms = stage.kept, (*stage.transforms, *chain.transforms)
+    if transforms and isinstance(transforms[0], Keep):  # the classifier itself needs only some of the features
+        kept, transforms = kept[transforms[0].columns], transforms[1:]
+    return Learned(kept, replace(chain, transforms=transforms), out_of_fold)
 
 
-def _tempered(chain: Chain, trust: float, priors: np.ndarray) -> Chain:
-    """With its log-odds drawn towards the priors', as even its held-out rows helped to choose the features."""
-    if not isinstance(link := chain.scorer, Softmax):
-        return chain  # votes and naive Bayes make no claim to be calibrated
-    anchor = (1 - trust) * np.log(priors)
-    held_out = chain.held_out
-    if held_out is not None and len(held_out):
-        held_out = Softmax(trust, anchor).predict_proba(np.log(np.maximum(held_out, 1e-300)))
-    notes = chain.notes | {"trust_in_selection": trust}
-    return Chain(chain.transforms, Softmax(trust * link.slope, trust * link.bias + anchor), notes, held_out)
+def _calibrated(
+    classifier: Classifier, chain: Chain, raw: OutOfFold, inner: InnerFolds
+) -> tuple[Chain, OutOfFold | None]:
+    if not len(raw.rows):
+        return chain, None
+    scores = raw_scores(chain, raw.probabilities, classifier.smoothing)
+    link = fit_link(scores, raw.rows, inner.data)
+    return classifier.with_link(chain, link), OutOfFold(raw.rows, link.predict_proba(scores))
+
+
+def _held_out_positives(steps: Sequence[Any], training: TrainingSet) -> np.ndarray:
+    """The probabilities that positive rows get from the recipe, calibration and all, when it has not seen them."""
+    data, context = training.data, training.context
+
+    def fit_and_score(split: Split) -> np.ndarray:
+        return learn(steps, TrainingSet(split.train, context)).whole_chain.predict_proba(split.test.X)
+
+    inner = InnerFolds(data, context)
+    rows, probabilities = inner.predict(inner.draw(CALIBRATION_FOLDS), fit_and_score)
+    return Decision.of("equal", data, context.base_rate).probabilities(probabilities[data.y[rows] == 1])[:, 1]

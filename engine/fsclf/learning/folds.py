@@ -3,6 +3,7 @@
 No group is on both sides of a random split, and under time only earlier periods train.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +20,7 @@ class Fold(NamedTuple):
 
 
 def tested_rows(folds: list[Fold]) -> np.ndarray:
-    return np.concatenate([fold.test for fold in folds])
+    return np.concatenate([np.empty(0, int), *(fold.test for fold in folds)])
 
 
 def holdout(data: Dataset, share: float, rng: np.random.Generator) -> Fold:
@@ -43,41 +44,44 @@ def outer_folds(data: Dataset, count: int, gap: int, rng: np.random.Generator) -
 
 
 def inner_folds(data: Dataset, count: int, seed: int) -> list[Fold]:
-    """Up to `count` folds for a step's own use, with every class among the training rows of each."""
-    rng = np.random.default_rng(seed)
+    """Up to `count` folds within the training rows. Each trains on every class, and tests on at least two.
 
-    def usable(folds: list[Fold]) -> list[Fold]:
-        return [fold for fold in folds if len(np.unique(data.y[fold.train])) == len(data.classes)]
-
-    rows = np.arange(len(data.y))
-    if data.periods is not None:
-        if folds := usable(_forward_folds(data, _even_starts(data.periods, count), 0, rng)):
-            return folds
-        rows = np.flatnonzero(data.periods == data.periods.max())  # no past to learn from: stay within one period
-    within = _random_folds(data.rows(rows) if len(rows) < len(data.y) else data, _fewer(count, data), rng)
-    everything = np.arange(len(data.y))
-    # With a row or two of a class nothing can be held out, and the step is judged on its own training rows.
-    return usable([Fold(rows[train], rows[test]) for train, test in within]) or [Fold(everything, everything)]
+    There are none if no such fold exists, as when a class has a single row.
+    """
+    for folds in _ways_to_fold(data, count, np.random.default_rng(seed)):
+        usable = [
+            fold
+            for fold in folds
+            if _classes_among(data, fold.train) == len(data.classes) and _classes_among(data, fold.test) > 1
+        ]
+        if usable:
+            return usable
+    return []
 
 
 def across_time(data: Dataset, train: np.ndarray, test: np.ndarray, rng: np.random.Generator) -> list[Fold]:
     """Folds from earlier and later rows. Where groups may not continue, those in both are tested in two halves."""
     if data.groups is None or data.groups_continue:
         return [Fold(train, test)]
-    shared = np.intersect1d(data.groups[train], data.groups[test])
-    if not len(shared):
+    shared_groups = np.intersect1d(data.groups[train], data.groups[test])
+    if not len(shared_groups):
         return [Fold(train, test)]
-    in_both = test[np.isin(data.groups[test], shared)]
-    second = np.isin(data.groups, data.groups[in_both[_positions(data.rows(in_both), rng) >= 0.5]])
-    first = np.isin(data.groups, data.groups[test]) & ~second
-    return [Fold(train[~tested[train]], test[tested[test]]) for tested in (first, second)]
+    continuing = test[np.isin(data.groups[test], shared_groups)]
+    second_half = continuing[_positions(data.rows(continuing), rng) >= 0.5]
+    tested_second = np.isin(data.groups, data.groups[second_half])
+    tested_first = np.isin(data.groups, data.groups[test]) & ~tested_second
+    return [Fold(train[~tested[train]], test[tested[test]]) for tested in (tested_first, tested_second)]
 
 
 def sample(data: Dataset, most: int, seed: int) -> Dataset:
     """At most about `most` rows, with the classes in proportion and none lost."""
-    if len(data.y) <= most:
-        return data
-    return data.rows(draw(data.y, np.ceil(data.priors * most).astype(int), np.random.default_rng(seed)))
+    return data if len(data.y) <= most else data.rows(sampled_rows(data, most, seed))
+
+
+def sampled_rows(data: Dataset, most: int, seed: int) -> np.ndarray:
+    """The rows that `sample` takes."""
+    counts = np.ceil(data.class_counts / len(data.y) * most).astype(int)
+    return draw(data.y, counts, np.random.default_rng(seed))
 
 
 def draw(y: np.ndarray, counts: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -86,15 +90,44 @@ def draw(y: np.ndarray, counts: np.ndarray, rng: np.random.Generator) -> np.ndar
     return np.sort(np.concatenate(drawn))
 
 
+def independent_rows(data: Dataset) -> np.ndarray:
+    """How many rows each class has, if the rows of a group count as one."""
+    if data.groups is None:
+        return data.class_counts
+    classes = len(data.classes)
+    return np.bincount(np.unique(data.groups * classes + data.y) % classes, minlength=classes)
+
+
+def _ways_to_fold(data: Dataset, count: int, rng: np.random.Generator) -> Iterator[list[Fold]]:
+    """The best way first. Under time that is forward; where there is no past to learn from, it is within a period."""
+
+    def at_random(within: Dataset) -> list[Fold]:
+        return _random_folds(within, max(2, min(count, independent_rows(within).min())), rng)
+
+    if data.periods is None:
+        yield at_random(data)
+        return
+    yield _forward_folds(data, _even_starts(data.periods, count), data.gap, rng)
+    for period in np.unique(data.periods)[::-1][:MOST_PERIODS]:
+        rows = np.flatnonzero(data.periods == period)
+        yield [Fold(rows[train], rows[test]) for train, test in at_random(data.rows(rows))]
+
+
+def _classes_among(data: Dataset, rows: np.ndarray) -> int:
+    return int(np.count_nonzero(np.bincount(data.y[rows])))
+
+
 def _positions(data: Dataset, rng: np.random.Generator) -> np.ndarray:
     """A random place in (0, 1) for each row, shared within a group, and spread evenly within each class.
 
     A group counts towards the rarest class that it holds.
     """
     groups = np.arange(len(data.y)) if data.groups is None else np.unique(data.groups, return_inverse=True)[1]
-    sizes, rarity = np.bincount(groups), np.argsort(np.argsort(data.class_counts, kind="stable"))
+    sizes = np.bincount(groups, data.weights)
+    rarity = np.argsort(np.argsort(data.class_weights, kind="stable"))
     strata = np.full(len(sizes), len(data.classes))
     np.minimum.at(strata, groups, rarity[data.y])
+
     shuffled, places = rng.permutation(len(sizes)), np.empty(len(sizes))
     for stratum in np.unique(strata):
         members = shuffled[strata[shuffled] == stratum]
@@ -115,8 +148,9 @@ def _forward_folds(data: Dataset, starts: np.ndarray, gap: int, rng: np.random.G
     assert data.periods is not None
     folds = []
     for start, end in zip(starts, [*starts[1:], np.inf]):
-        train, test = data.periods < start - gap, (data.periods >= start) & (data.periods < end)
-        folds += across_time(data, np.flatnonzero(train), np.flatnonzero(test), rng)
+        train = np.flatnonzero(data.periods < start - gap)
+        test = np.flatnonzero((data.periods >= start) & (data.periods < end))
+        folds += across_time(data, train, test, rng)
     return [fold for fold in folds if len(fold.train) and len(fold.test)]
 
 
@@ -124,7 +158,3 @@ def _even_starts(periods: np.ndarray, count: int) -> np.ndarray:
     """The periods that cut the rows into `count + 1` runs of about equal size."""
     cuts = np.quantile(periods, np.arange(1, count + 1) / (count + 1), method="higher")
     return np.setdiff1d(cuts, periods.min()) if cuts.max() > periods.min() else np.unique(periods)[1:2]
-
-
-def _fewer(count: int, data: Dataset) -> int:
-    return max(2, min(count, data.class_counts.min()))

@@ -19,6 +19,11 @@ class Recipe:
     def matches_images(self) -> bool:
         return MATCH in self.kinds
 
+    @property
+    def blind_to_weights(self) -> list[str]:
+        """The steps that cannot honour row weights."""
+        return [name for name, step in zip(self.names, self.steps) if not getattr(step, "takes_weights", False)]
+
     def require_selection(self) -> "Recipe":
         for name, kind in zip(self.names, self.kinds):
             if kind != KEEP:

@@ -26,7 +26,6 @@ class Selection:
     reasons: np.ndarray
     details: dict[str, np.ndarray] = field(default_factory=dict)  # further columns of the report
     summary: list[str] = field(default_factory=list)
-    trust: float = 1.0  # how much of the kept features' evidence new rows can be expected to bear out
 
     @classmethod
     def of_varying(cls, data: Dataset, reason: str) -> "Selection":

@@ -7,9 +7,13 @@ from typing import Any
 import numpy as np
 
 from fsclf.fitted.composite import Keep, Transform
+from fsclf.learning.covariates import select_beside_covariates
+from fsclf.learning.recoding import recoded
 from fsclf.learning.selection import NoInformation, Selection
 from fsclf.learning.step import Context
 from fsclf.tables.dataset import Dataset
+
+RECODING = "recoding"  # the step that no recipe names: blanks, special codes and large categories become plain features
 
 
 @dataclass(frozen=True)
@@ -20,17 +24,25 @@ class Stage:
     kept: np.ndarray  # the input features that the leading selections left
     transforms: tuple[Transform, ...] = ()  # from those features on
     selections: tuple[tuple[np.ndarray, Selection], ...] = ()  # each leading selection, and the features that it saw
-    trust: float = 1.0  # that of all selections so far
 
     def after(self, step: Any, context: Context) -> "Stage":
+        if step == RECODING:
+            transforms, data = recoded(self.data, context.seed)
+            return replace(self, data=data, transforms=(*self.transforms, *transforms))
+        if getattr(step, "projects", False):
+            return self.after(RECODING, context)._projected(step, context)
+        return self._selected(select_beside_covariates(step, self.data, context))
+
+    def _projected(self, step: Any, context: Context) -> "Stage":
         learned = step.fit(self.data, context)
-        if not isinstance(learned, Selection):
-            data = self.data.with_features(learned.transform(self.data.X), "component ")
-            return replace(self, data=data, transforms=(*self.transforms, *learned.transforms))
+        data = self.data.with_features(learned.transform(self.data.X), "component ")
+        return replace(self, data=data, transforms=(*self.transforms, *learned.transforms))
+
+    def _selected(self, learned: Selection) -> "Stage":
         chosen = np.flatnonzero(learned.selected)
         if not len(chosen):
             raise NoInformation
-        narrowed = replace(self, data=self.data.only(chosen), trust=self.trust * learned.trust)
+        narrowed = replace(self, data=self.data.only(chosen))
         if self.transforms:
             return replace(narrowed, transforms=(*self.transforms, Keep(chosen)))
         return replace(narrowed, kept=self.kept[chosen], selections=(*self.selections, (self.kept, learned)))
@@ -42,16 +54,13 @@ class TrainingSet:
 
     data: Dataset
     context: Context
-    trust: float = 1.0  # in any selection that came before these rows got here
+    inner_splits: dict[Any, Any] = field(default_factory=dict)  # the same within the inner folds
     _stages: dict[tuple[Any, ...], Stage] = field(default_factory=dict)
-
-    def rows(self, chosen: np.ndarray) -> "TrainingSet":
-        return TrainingSet(self.data.rows(chosen), self.context, self.trust)
 
     def stage(self, steps: Sequence[Any]) -> Stage:
         """The rows after these steps, with only the classes that occur among them."""
         if not steps:
-            return Stage(self._seen_classes(), np.arange(self.data.X.shape[1]), trust=self.trust)
+            return Stage(self._seen_classes(), np.arange(self.data.X.shape[1]))
         key = tuple(steps)
         if key not in self._stages:
             self._stages[key] = self.stage(steps[:-1]).after(steps[-1], self.context)

@@ -12,7 +12,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from fsclf.learning.step import Classifier, setting
+from fsclf.learning.classifier import FoldingClassifier
+from fsclf.learning.step import setting
 from fsclf.runtime.parallel import in_workers
 from fsclf.runtime.progress import track
 
@@ -51,12 +52,16 @@ class Trial:
     settings: Settings
     results: list[Result] = field(default_factory=list)
 
+    @property
+    def probabilities(self) -> list[np.ndarray]:
+        return [result.probabilities for result in self.results]
+
     def score(self, folds: int | None = None) -> float:
         return float(np.mean([result.roc_auc for result in self.results[:folds]]))
 
 
 @dataclass(frozen=True)
-class Tuned(Classifier):
+class Tuned(FoldingClassifier):
     """The base of tuned steps."""
 
     trials: int = setting(30, "how many settings to try", low=1, high=10_000)

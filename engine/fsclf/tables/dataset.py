@@ -60,6 +60,7 @@ class Dataset:
     groups: np.ndarray | None = None  # rows of one group never straddle a random split
     periods: np.ndarray | None = None  # places in time
     groups_continue: bool = False  # whether a group may train in one period and be tested in a later one
+    gap: int = 0  # periods left out between those that train and those that are tested
     derived: bool = False  # features made by an earlier step, on a scale that later steps keep
     weights: np.ndarray | None = None  # a row of weight 2 counts as two rows
 

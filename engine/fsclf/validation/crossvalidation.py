@@ -49,7 +49,7 @@ class Plan:
 
     def run(self, data: Dataset, task: Task) -> list[Outcome]:
         context = replace(self.context, seed=self.context.seed + task.repeat - 1)
-        training = TrainingSet(data.rows(task.fold.train), context)
+        training = TrainingSet(replace(data.rows(task.fold.train), gap=self.gap), context)
         X, outcomes = data.X[task.fold.test], []
         for recipe in self.recipes:
             fitted = fit_recipe(recipe.steps, training)

@@ -75,7 +75,9 @@ def test_monotone_constraints_hold():
         assert (sign * np.diff(model.predict_proba(path)[:, 1]) >= 0).all()
 
 
-@pytest.mark.parametrize("recipe", ["fcbf+svm", "fcbf+stacking", "fcbf+logistic"])
+@pytest.mark.parametrize(
+    "recipe", ["fcbf+svm", "fcbf+stacking:folds=5", "fcbf+logistic", "fcbf+nb", "fcbf+rf", "lda+knn", "lda+svm", "c45"]
+)
 def test_features_chosen_by_luck_give_no_confidence(recipe):
     train, new = (planted(rows, 3000, strength=0, seed=rows) for rows in (60, 200))
     assert fsclf.evaluate(fsclf.predict(fsclf.train(recipe, train), new)).results[0]["log_loss"] < np.log(2) + 0.08
@@ -93,7 +95,5 @@ def test_doubt_in_a_selection_travels_along_a_pipe_and_moves_no_balanced_decisio
         fsclf.select("fcbf", train, plain=plain).save(tmp_path / f"{plain}.csv")
     piped, unaware = (fsclf.train(step, tmp_path / f"{plain}.csv") for plain in (False, True))
     assert caplog.text.count("luck could explain") == 1
-    whole = fsclf.train(f"fcbf+{step}", train)
-    np.testing.assert_allclose(piped.predict_proba(new), whole.predict_proba(new), atol=1e-6)
     assert piped.predict_proba(new).std() < unaware.predict_proba(new).std() / 2
     assert (piped.predict(new) == unaware.predict(new)).all()

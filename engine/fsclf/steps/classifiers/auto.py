@@ -4,29 +4,30 @@ The budget is a number of recipes and of folds, so the result does not depend on
 """
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from fsclf.fitted.composite import Blend, Chain, Evidence, evidence
-from fsclf.learning.calibration import OutOfFold, calibrated
-from fsclf.learning.fitting import fit_recipe
-from fsclf.learning.folds import Fold, inner_folds, sample, tested_rows
+from fsclf.fitted.composite import Blend, Chain
+from fsclf.learning.classifier import FoldingClassifier
+from fsclf.learning.fitting import learn
+from fsclf.learning.folds import tested_rows
 from fsclf.learning.metrics import roc_auc
+from fsclf.learning.out_of_fold import InnerFolds, OutOfFold
 from fsclf.learning.recipe import Recipe
 from fsclf.learning.stages import TrainingSet
-from fsclf.learning.step import Classifier, Context, setting
-from fsclf.runtime.parallel import in_threads
+from fsclf.learning.step import Context, setting
 from fsclf.steps.parsing import parse
 from fsclf.tables.dataset import Dataset
 
 FOR_WIDE = ("svm:kernel=linear", "fcbf+knn", "fcbf+rf", "logistic", "fcbf+svm")
 FOR_LONG = (
-    "xgboost:rate=0.05:depth=3:columns=0.3:calibrate=false",
+    "xgboost:rate=0.05:depth=3:columns=0.3",
     "svm:c=1",
-    "xgboost:rate=0.05:depth=6:columns=0.7:leaf=0.3:calibrate=false",
+    "xgboost:rate=0.05:depth=6:columns=0.7:leaf=0.3",
     "logistic",
     "rf:leaf=3:trees=50",
-    "xgboost:rate=0.05:depth=4:columns=0.5:rows=0.6:bins=256:calibrate=false",
+    "xgboost:rate=0.05:depth=4:columns=0.5:rows=0.6:bins=256",
 )
 CONTEST_ROWS = 30_000  # the contest on a longer table is held on a sample
 ENOUGH_TO_WEIGH = 100  # rows of the rarest class; weights fitted on fewer are noise
@@ -34,82 +35,80 @@ GREEDY_STEPS = 20
 
 
 @dataclass(frozen=True)
-class Auto(Classifier):
+class Auto(FoldingClassifier):
     """The calibrated blend of the best of a few recipes; `inspect` shows the leaderboard."""
 
     budget: int = setting(len(FOR_LONG), "how many recipes of the short list to try", low=1)
     folds: int = setting(5, "inner folds", low=2)
 
     holds_the_gil = True
+    takes_weights = True
+    takes_raw_features = True
 
-    def fit(self, data: Dataset, context: Context) -> Chain:
-        recipes = [parse(text) for text in (FOR_WIDE if data.X.shape[1] > len(data.y) else FOR_LONG)[: self.budget]]
-        some = sample(data, CONTEST_ROWS, context.seed)
-        heard, fitted = _contest(recipes, some, inner_folds(some, self.folds, context.seed), context)
-        y = some.y[heard.rows]
-        given = heard.values[np.arange(len(y)), :, y]  # rows by recipes: the probability of the true class
-        weights = _greedy(given) if some.class_counts.min() >= ENOUGH_TO_WEIGH else _equal_among_the_best(given)
+    def fit_and_hold_out(self, data: Dataset, context: Context, inner: InnerFolds) -> tuple[Chain, OutOfFold]:
+        recipes, training = self._short_list(data), TrainingSet(data, context)
+        folds = inner.draw(self.folds, most_rows=CONTEST_ROWS)
+        if not folds:
+            return learn(recipes[0].steps, training).whole_chain, inner.joined([], [])
 
-        training, chosen = TrainingSet(data, context), np.flatnonzero(weights)
+        # The contest gives each recipe's calibrated probabilities, as rows by recipes by classes.
+        rows, contest = tested_rows(folds), replace(inner, fixed=folds)
+        contenders = [learn(recipe.steps, training, contest) for recipe in recipes]
+        priors = np.tile(data.priors, (len(rows), 1))
+        probabilities = np.stack([c.out_of_fold.probabilities if c.out_of_fold else priors for c in contenders], axis=1)
 
-        def member(recipe: Recipe) -> Chain:
-            chain = (
-                fitted[recipe] if some is data and recipe in fitted else fit_recipe(recipe.steps, training).whole_chain
-            )
-            return replace(chain, notes={})
+        of_true_class = probabilities[np.arange(len(rows)), :, data.y[rows]]
+        if data.class_counts.min() >= ENOUGH_TO_WEIGH:
+            weights = _greedy(of_true_class, data.row_weights[rows])
+        else:
+            weights = _equal_among_the_best(of_true_class)
 
-        members = in_threads(member, [recipes[at] for at in chosen], data.X.size)
-        blended = OutOfFold(heard.rows, evidence(np.einsum("rmc,m->rc", heard.values, weights)))
-        chain = calibrated((Evidence(Blend(tuple(members), weights[chosen])),), blended, some)
-        losses = _losses(given).mean(axis=0)
-        leaderboard = [
-            {
-                "recipe": recipes[at].text,
-                "weight": float(weights[at]),
-                "inner_log_loss": float(losses[at]),
-                "inner_roc_auc": roc_auc(y, heard.values[:, at]),
-            }
-            for at in np.argsort(losses, kind="stable")
-        ]
-        return replace(chain, notes={"leaderboard": leaderboard})
+        chosen = np.flatnonzero(weights)
+        if len(data.y) > CONTEST_ROWS:  # what the sample taught, such as a number of trees, does not suit all rows
+            members = [learn(recipes[at].steps, training).whole_chain for at in chosen]
+        else:
+            members = [contenders[at].whole_chain for at in chosen]
+        blend = Blend(tuple(replace(member, notes={}) for member in members), weights[chosen])
+        notes = {"leaderboard": _leaderboard(recipes, weights, data.y[rows], probabilities)}
+        return Chain((), blend, notes), OutOfFold(rows, np.einsum("rmc,m->rc", probabilities, weights))
 
-
-def _contest(
-    recipes: list[Recipe], data: Dataset, folds: list[Fold], context: Context
-) -> tuple[OutOfFold, dict[Recipe, Chain]]:
-    """Out-of-fold probabilities as rows by recipes by classes, and the models that came of finding them.
-
-    A step that needs folds of its own is lent these, rather than making more within each.
-    """
-    lent = [recipe for recipe in recipes if hasattr(recipe.steps[0], "fit_by_folds")]
-    fitted = {recipe: recipe.steps[0].fit_by_folds(data, folds, context) for recipe in lent}
-    others = [recipe for recipe in recipes if recipe not in fitted]
-
-    def score_others(fold: Fold) -> list[np.ndarray]:
-        training, X = TrainingSet(data.rows(fold.train), context), data.X[fold.test]
-        return [fit_recipe(recipe.steps, training).whole_chain.predict_proba(X) for recipe in others]
-
-    by_fold = list(in_threads(score_others, folds, data.X.size))
-    heard = {recipe: chain.held_out for recipe, chain in fitted.items()}
-    heard |= {recipe: np.vstack([scores[at] for scores in by_fold]) for at, recipe in enumerate(others)}
-    return OutOfFold(tested_rows(folds), np.stack([heard[recipe] for recipe in recipes], axis=1)), fitted
+    def _short_list(self, data: Dataset) -> list[Recipe]:
+        rows, features = data.X.shape
+        recipes = [parse(text) for text in (FOR_WIDE if features > rows else FOR_LONG)]
+        return [recipe for recipe in recipes if data.weights is None or not recipe.blind_to_weights][: self.budget]
 
 
-def _greedy(given: np.ndarray) -> np.ndarray:
+def _greedy(of_true_class: np.ndarray, row_weights: np.ndarray) -> np.ndarray:
     """Caruana's ensemble selection: keep adding, with replacement, the recipe that lowers the log loss most."""
-    picks = np.zeros(given.shape[1])
+    picks = np.zeros(of_true_class.shape[1])
     for step in range(1, GREEDY_STEPS + 1):
-        picks[_losses(((given @ picks)[:, None] + given) / step).sum(axis=0).argmin()] += 1
+        with_each_added = ((of_true_class @ picks)[:, None] + of_true_class) / step
+        picks[(row_weights @ _log_losses(with_each_added)).argmin()] += 1
     return picks / GREEDY_STEPS
 
 
-def _equal_among_the_best(given: np.ndarray) -> np.ndarray:
+def _equal_among_the_best(of_true_class: np.ndarray) -> np.ndarray:
     """Equal weights for the recipes whose squared error is within three standard errors of the best one's."""
-    errors = np.square(1 - given)
+    errors = np.square(1 - of_true_class)
     behind = errors - errors[:, [errors.mean(axis=0).argmin()]]
     close = behind.mean(axis=0) <= 3 * behind.std(axis=0) / np.sqrt(len(behind))
     return close / close.sum()
 
 
-def _losses(given: np.ndarray) -> np.ndarray:
-    return -np.log(np.maximum(given, 1e-4))
+def _leaderboard(
+    recipes: list[Recipe], weights: np.ndarray, y: np.ndarray, probabilities: np.ndarray
+) -> list[dict[str, Any]]:
+    losses = _log_losses(probabilities[np.arange(len(y)), :, y]).mean(axis=0)
+    return [
+        {
+            "recipe": recipes[at].text,
+            "weight": float(weights[at]),
+            "inner_log_loss": float(losses[at]),
+            "inner_roc_auc": roc_auc(y, probabilities[:, at]),
+        }
+        for at in np.argsort(losses, kind="stable")
+    ]
+
+
+def _log_losses(of_true_class: np.ndarray) -> np.ndarray:
+    return -np.log(np.maximum(of_true_class, 1e-4))

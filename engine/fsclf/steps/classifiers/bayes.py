@@ -9,8 +9,9 @@ import numpy as np
 
 from fsclf.fitted.bayes import NaiveBayes
 from fsclf.fitted.composite import Chain
+from fsclf.learning.classifier import Classifier
 from fsclf.learning.preparation import moments, scaled
-from fsclf.learning.step import Classifier, Context, setting
+from fsclf.learning.step import Context, setting
 from fsclf.tables.dataset import Dataset
 
 VARIANCE_FLOOR = 0.01
@@ -24,13 +25,15 @@ class Bayes(Classifier):
 
     skips_blanks = True
 
+    takes_weights = True
+
     def fit(self, data: Dataset, context: Context) -> Chain:
         prepared = scaled(data, context.scale)
-        return Chain(prepared.transforms, fit_naive_bayes(prepared.X, data, np.ones(len(data.y)), self.floor))
+        return Chain(prepared.transforms, fit_naive_bayes(prepared.X, data, data.row_weights, self.floor))
 
 
 def fit_naive_bayes(X: np.ndarray, data: Dataset, weights: np.ndarray, floor: float = VARIANCE_FLOOR) -> NaiveBayes:
-    """From the scaled features X of the dataset's rows, under weights that are 1 on average."""
+    """From the scaled features X of the dataset's rows, under these weights."""
     levels, classes = data.columns.levels, len(data.classes)
     numbers = X[:, levels == 0] if levels.any() else X
     by_class = [moments(numbers[data.y == label], weights[data.y == label]) for label in range(classes)]

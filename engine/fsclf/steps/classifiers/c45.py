@@ -13,11 +13,13 @@ import numpy as np
 
 from fsclf.fitted.composite import Chain
 from fsclf.fitted.trees import Trees
-from fsclf.learning.step import Classifier, Context, setting
+from fsclf.learning.classifier import Classifier
+from fsclf.learning.step import Context, setting
 from fsclf.steps.classifiers.c45_splits import SMALL, Test, best_test
 from fsclf.tables.dataset import Columns, Dataset
 
 DEEPEST = 200
+PURE_LEAF_DOUBT = 0.01
 LEEWAY = 0.1  # a simpler tree wins unless it is expected to make this many more errors
 
 
@@ -30,15 +32,26 @@ class C45(Classifier):
     prune: bool = setting(True, "prune the grown tree")
 
     holds_the_gil = True
+    takes_weights = True
+
+    @property
+    def takes_raw_features(self) -> bool:  # type: ignore[override]
+        """Uncalibrated, it is Weka's tree, which has no flags for blanks."""
+        return not self.calibrate
+
+    @property
+    def smoothing(self) -> float:
+        return PURE_LEAF_DOUBT
+
     skips_blanks = True
 
     def fit(self, data: Dataset, context: Context) -> Chain:
-        grower, everyone = _Grower(data, self), _Rows(np.arange(len(data.y)), np.ones(len(data.y)))
+        grower, everyone = _Grower(data, self), _Rows(np.arange(len(data.y)), data.row_weights)
         root = grower.grow(everyone, DEEPEST)
         root.collapse()
         if self.prune:
             grower.prune(root, everyone)
-        return Chain((), _as_form(root), notes={"tree": list(_lines(root, data.columns, data.classes))})
+        return Chain((), _as_fitted(root), notes={"tree": list(_lines(root, data.columns, data.classes))})
 
 
 class _Rows(NamedTuple):
@@ -78,7 +91,7 @@ class _Grower:
         if node.counts.sum() < 2 * self.settings.leaf - SMALL or node.errors < SMALL or not depth:
             return node
         mass = rows.weights * (data.y[rows.at] == np.arange(len(data.classes))[:, None])
-        if test := best_test(data.X[rows.at], mass, data.columns.levels, self.settings.leaf, len(data.y)):
+        if test := best_test(data.X[rows.at], mass, data.columns.levels, self.settings.leaf, data.class_weights.sum()):
             node.test = test if np.isnan(test.threshold) else self.on_a_value(test)
             node.children = [self.grow(part, depth - 1) for part in self.divide(node, rows)]
         return node
@@ -146,7 +159,7 @@ def _upper_limit(size: float, errors: float, confidence: float) -> float:
     return size * (rate + z * z / (2 * size) + margin) / (1 + z * z / size)
 
 
-def _as_form(root: _Node) -> Trees:
+def _as_fitted(root: _Node) -> Trees:
     nodes, shares = [root], [root.counts / root.counts.sum()]
     for node, inherited in zip(nodes, shares):  # both lists grow as they are read
         nodes += node.children

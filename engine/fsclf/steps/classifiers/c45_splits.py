@@ -16,7 +16,7 @@ class Test(NamedTuple):
     threshold: float  # NaN for a branch per category
 
 
-def best_test(X: np.ndarray, mass: np.ndarray, levels: np.ndarray, least: int, all_rows: int) -> Test | None:
+def best_test(X: np.ndarray, mass: np.ndarray, levels: np.ndarray, least: int, all_rows: float) -> Test | None:
     """The test for a node, given its rows' features, and their weights in a row per class."""
     found = np.full((len(levels), 3), np.nan)  # gain, gain ratio and threshold; NaN for a feature that cannot split
     numeric = np.flatnonzero(levels == 0)

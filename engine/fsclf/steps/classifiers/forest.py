@@ -12,14 +12,14 @@ import numpy as np
 
 from fsclf.fitted.composite import Chain
 from fsclf.fitted.trees import Trees
-from fsclf.learning.metrics import ratio
+from fsclf.learning.classifier import Classifier
 from fsclf.learning.preparation import encoded
-from fsclf.learning.step import Classifier, Context, setting
-from fsclf.runtime.chunks import slices, thinned
+from fsclf.learning.step import Context, setting
+from fsclf.runtime.chunks import slices
 from fsclf.runtime.parallel import in_threads
 from fsclf.tables.dataset import Dataset
 
-HELD_OUT_ROWS = 2_000
+ROWS_PER_RUN = 20_000  # small trees are grown several to a task
 
 
 @dataclass(frozen=True)
@@ -32,38 +32,41 @@ class RandomForest(Classifier):
     features: float | None = setting(None, "the share tried at a split; default: the square root", low=1e-6, high=1)
 
     holds_the_gil = True
+    memorises = True
+    takes_weights = True
+
+    @property
+    def smoothing(self) -> float:
+        return 1 / self.trees
 
     def fit(self, data: Dataset, context: Context) -> Chain:
         prepared = encoded(data, None)
-        trees, out_of_bag = self.grow(prepared.X, data.y, context.seed)
-        return Chain(prepared.transforms, as_form(trees), held_out=out_of_bag)
+        return Chain(prepared.transforms, as_fitted(self.grow(prepared.X, data.y, context.seed, data.weights)))
 
-    def grow(self, X: np.ndarray, y: np.ndarray, seed: int) -> tuple[list[Any], np.ndarray]:
-        """The fitted trees, and the probabilities of some rows by the trees that did not draw them."""
+    def grow(self, X: np.ndarray, y: np.ndarray, seed: int, weights: np.ndarray | None = None) -> list[Any]:
+        """scikit-learn's fitted trees."""
         from sklearn import config_context
         from sklearn.tree import DecisionTreeRegressor
 
-        X, some = np.asfortranarray(X, np.float32), thinned(np.arange(len(y)), HELD_OUT_ROWS)
-        watched, targets = np.ascontiguousarray(X[some]), np.eye(y.max() + 1)[y, 1 if y.max() == 1 else 0 :]
+        X, classes = np.asfortranarray(X, np.float32), y.max() + 1
+        targets = np.eye(classes)[y, 1 if classes == 2 else 0 :]  # two classes need one column
         shape = {"min_samples_leaf": self.leaf, "max_depth": self.depth, "max_features": self.features or "sqrt"}
 
-        def grow_run(run: slice) -> list[tuple[Any, np.ndarray]]:
-            rng, grown = np.random.RandomState([seed, run.start]), []
+        def grow_one(rng: np.random.RandomState) -> Any:
+            times_drawn = np.bincount(rng.randint(len(y), size=len(y)), minlength=len(y))
+            row_weights = times_drawn * (1.0 if weights is None else weights)
+            return DecisionTreeRegressor(random_state=rng, **shape).fit(X, targets, row_weights, check_input=False)
+
+        def grow_run(run: slice) -> list[Any]:
+            rng = np.random.RandomState([seed, run.start])
             with config_context(assume_finite=True, skip_parameter_validation=True):
-                for _ in range(self.trees)[run]:
-                    drawn = np.bincount(rng.randint(len(y), size=len(y)), minlength=len(y)).astype(float)
-                    tree = DecisionTreeRegressor(random_state=rng, **shape).fit(X, targets, drawn, check_input=False)
-                    grown.append((tree, _shares(tree.tree_.predict(watched)) * (drawn[some, None] == 0)))
-            return grown
+                return [grow_one(rng) for _ in range(self.trees)[run]]
 
-        runs = in_threads(grow_run, slices(self.trees, len(y), 20_000), X.size)
-        trees, votes = zip(*(pair for run in runs for pair in run))
-        total = np.sum(votes, axis=0)
-        shares = ratio(total, total.sum(axis=1, keepdims=True))
-        return list(trees), shares[~np.isnan(shares[:, 0])]
+        runs = in_threads(grow_run, slices(self.trees, len(y), ROWS_PER_RUN), X.size)
+        return [tree for run in runs for tree in run]
 
 
-def as_form(trees: list[Any]) -> Trees:
+def as_fitted(trees: list[Any]) -> Trees:
     """scikit-learn's fitted trees as one `Trees`."""
     parts = [tree.tree_ for tree in trees]
     sizes = np.array([part.node_count for part in parts])

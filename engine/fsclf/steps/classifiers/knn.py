@@ -4,22 +4,33 @@ from dataclasses import dataclass
 
 from fsclf.fitted.composite import Chain
 from fsclf.fitted.distance import Neighbours
+from fsclf.learning.classifier import Classifier
 from fsclf.learning.preparation import encoded
-from fsclf.learning.step import Classifier, Context, setting
-from fsclf.runtime.chunks import thinned
+from fsclf.learning.step import Context, setting
 from fsclf.tables.dataset import Dataset
 
-VOTING_ROWS = 500
+USUAL_K, MOST_K = 5, 200
+RARE_VOTERS = 1.0  # how many neighbours of the rarest class a row must be able to expect by chance
 
 
 @dataclass(frozen=True)
 class Knn(Classifier):
     """A vote of the nearest training rows, by Euclidean distance between scaled features."""
 
-    k: int = setting(5, "neighbours that vote; at most half of the rows", low=1)
+    k: int | None = setting(None, "neighbours that vote; default: 5, or more where a class is rare", low=1)
+
+    memorises = True
+
+    @property
+    def smoothing(self) -> float:
+        return 0.1 / (self.k or USUAL_K)
 
     def fit(self, data: Dataset, context: Context) -> Chain:
         prepared = encoded(data, context.scale)
-        voters = Neighbours(prepared.X, data.y, max(1, min(self.k, len(data.y) // 2)))
-        held_out = voters.predict_proba(thinned(prepared.X, VOTING_ROWS), skip_nearest=1)
-        return Chain(prepared.transforms, voters, held_out=held_out)
+        k = self.k or (self._enough_voters(data) if self.calibrate else USUAL_K)
+        return Chain(prepared.transforms, Neighbours(prepared.X, data.y, max(1, min(k, len(data.y) // 2))))
+
+    def _enough_voters(self, data: Dataset) -> int:
+        """Among five neighbours a rare class is seldom seen, even where its odds are ten times the usual."""
+        wanted = min(RARE_VOTERS / data.priors.min(), data.class_counts.min(), MOST_K)
+        return max(USUAL_K, int(wanted))

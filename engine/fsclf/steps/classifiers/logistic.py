@@ -1,18 +1,21 @@
-"""Logistic regression, with scikit-learn's objective and solver. Importing that library would take most of a run."""
+"""Logistic regression. It equals scikit-learn's, whose import would take most of a run."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from fsclf.fitted.composite import Chain
-from fsclf.fitted.linear import Linear, Softmax
+from fsclf.fitted.linear import Softmax
 from fsclf.learning.algebra import in_row_span
-from fsclf.learning.likelihood import most_likely
-from fsclf.learning.preparation import encoded
-from fsclf.learning.step import Classifier, Context, setting
+from fsclf.learning.classifier import Classifier
+from fsclf.learning.folds import independent_rows
+from fsclf.learning.likelihood import logistic_regression
+from fsclf.learning.out_of_fold import InnerFolds, OutOfFold
+from fsclf.learning.preparation import Prepared, encoded
+from fsclf.learning.step import Context, setting
 from fsclf.tables.dataset import Dataset
 
-STOPPING = {"gtol": 1e-4, "ftol": 64 * np.finfo(float).eps, "maxls": 50, "maxiter": 2_000}
+EVENTS_PER_VARIABLE = 10
 
 
 @dataclass(frozen=True)
@@ -21,21 +24,29 @@ class Logistic(Classifier):
 
     c: float = setting(1.0, "the inverse of the penalty", low=1e-9)
 
+    takes_monotone = True
+    takes_weights = True
+
     def fit(self, data: Dataset, context: Context) -> Chain:
         prepared = encoded(data, context.scale)
-        scores = in_row_span(lambda X: self._regress(X, data.indicators), prepared.X)
+        if context.monotone:
+            scores = logistic_regression(prepared.X, data, 1 / self.c, _signs(prepared, data, context))
+        else:
+            scores = in_row_span(lambda X: logistic_regression(X, data, 1 / self.c), prepared.X)
         return Chain((*prepared.transforms, scores), Softmax(1.0, np.zeros(len(data.classes))))
 
-    def _regress(self, X: np.ndarray, targets: np.ndarray) -> Linear:
-        """A score per class; for two classes, only that of the second over the first."""
-        outputs = 1 if targets.shape[1] == 2 else targets.shape[1]
+    def fit_and_hold_out(self, data: Dataset, context: Context, inner: InnerFolds) -> tuple[Chain, OutOfFold]:
+        """With ample rows and a light penalty, the likelihood calibrates better than held-out rows could."""
+        variables = np.maximum(inner.data.columns.levels, 1).sum()
+        is_ample = independent_rows(inner.data).min() >= EVENTS_PER_VARIABLE * variables
+        if is_ample and self.c >= 1 and not data.derived and inner.fixed is None:
+            return self.fit(data, context), inner.joined([], [])
+        return super().fit_and_hold_out(data, context, inner)
 
-        def form(parameters: np.ndarray) -> Linear:
-            return Linear(parameters[outputs:].reshape(-1, outputs), parameters[:outputs])
 
-        def slopes(excess: np.ndarray) -> np.ndarray:
-            return np.append(excess[:, -outputs:].sum(axis=0), X.T @ excess[:, -outputs:])
-
-        penalties = np.append(np.zeros(outputs), np.full(X.shape[1] * outputs, 1 / self.c))
-        start = np.zeros(len(penalties))
-        return form(most_likely(targets, lambda p: form(p).transform(X), slopes, start, penalties, options=STOPPING))
+def _signs(prepared: Prepared, data: Dataset, context: Context) -> np.ndarray:
+    """A feature's direction holds for its first column, which has its value. Any others flag blanks and codes."""
+    features, first_columns = np.unique(prepared.sources, return_index=True)
+    signs = np.zeros(len(prepared.sources))
+    signs[first_columns] = [context.monotone.get(data.columns.names[at], 0) for at in features]
+    return signs

@@ -1,4 +1,4 @@
-"""The support vector machine, by LIBSVM, with the classes weighted equally and its scores calibrated.
+"""The support vector machine, by LIBSVM, with the classes weighted equally.
 
 Past `EXACT_ROWS` rows it becomes a least-squares SVM on sampled landmarks, whose cost is linear in the rows.
 """
@@ -11,46 +11,47 @@ from fsclf.fitted.composite import Chain
 from fsclf.fitted.distance import Kernel, rbf
 from fsclf.fitted.linear import Linear, Softmax
 from fsclf.learning.algebra import kernel_ridge, ridge, usual_gamma
-from fsclf.learning.calibration import calibrated, out_of_fold
-from fsclf.learning.folds import Fold, inner_folds
+from fsclf.learning.classifier import CALIBRATION_FOLDS, ENOUGH_TO_CALIBRATE, Classifier
+from fsclf.learning.out_of_fold import InnerFolds, OutOfFold
 from fsclf.learning.preparation import encoded
-from fsclf.learning.step import Classifier, Context, setting
+from fsclf.learning.step import Context, setting
 from fsclf.tables.dataset import Dataset
 
 EXACT_ROWS = 5_000
-CALIBRATION_FOLDS = 5
+ENOUGH_WHEN_LONG = 100  # held-out rows of every class
+MARGIN_TO_LOG_ODDS = 2.0  # a guess, until calibration
 
 
 @dataclass(frozen=True)
 class Svm(Classifier):
-    """A support vector machine with calibrated probabilities."""
+    """A support vector machine."""
 
     kernel: str = setting("rbf", "the kernel", choices=("rbf", "linear"))
     c: float = setting(3.0, "the price of a margin error", low=1e-6)
     gamma: float = setting(0.5, "the kernel's sharpness, as a multiple of 1 / total variance", low=1e-6)
-    calibrate: bool = setting(True, "fit the probabilities on inner folds")
+
+    memorises = True
+    takes_weights = True
 
     def fit(self, data: Dataset, context: Context) -> Chain:
-        folds = inner_folds(data, CALIBRATION_FOLDS, context.seed) if self.calibrate else []
-        return self.fit_by_folds(data, folds if len(data.y) <= EXACT_ROWS else folds[-2:], context)
+        return self._fit(data, context, exact=len(data.y) <= EXACT_ROWS)
 
-    def fit_by_folds(self, data: Dataset, folds: list[Fold], context: Context) -> Chain:
-        prepared = encoded(data, context.scale)
-        data = data.with_features(prepared.X, "x")
-        exact = len(data.y) <= EXACT_ROWS
-        transforms = (*prepared.transforms, self._machine(data, exact, context.seed))
-        if not folds:
-            return Chain(transforms, Softmax(2.0, np.log(data.priors)))
-        scores = out_of_fold(
-            data,
-            folds,
-            lambda fold: self._machine(data.rows(fold.train), exact, context.seed).transform(data.X[fold.test]),
+    def fit_and_hold_out(self, data: Dataset, context: Context, inner: InnerFolds) -> tuple[Chain, OutOfFold]:
+        exact = len(data.y) <= EXACT_ROWS  # the folds are smaller, but must use the same kind of machine
+        folds = inner.draw(CALIBRATION_FOLDS, enough=ENOUGH_TO_CALIBRATE if exact else ENOUGH_WHEN_LONG)
+        out_of_fold = inner.predict(
+            folds, lambda split: self._fit(split.train, context, exact).predict_proba(split.test.X)
         )
-        return calibrated(transforms, scores, data)
+        return self._fit(data, context, exact), out_of_fold
+
+    def _fit(self, data: Dataset, context: Context, exact: bool) -> Chain:
+        prepared = encoded(data, context.scale)
+        machine = self._machine(data.with_features(prepared.X, "x"), exact, context.seed)
+        return Chain((*prepared.transforms, machine), Softmax(MARGIN_TO_LOG_ODDS, np.log(data.priors)))
 
     def _machine(self, data: Dataset, exact: bool, seed: int) -> Kernel | Linear:
         """Each class against the rest; for two classes, only the second."""
-        X, gamma, weights = data.X, self.gamma * usual_gamma(data.X), data.balancing_weights
+        X, gamma, weights = data.X, self.gamma * usual_gamma(data.X, data.weights), data.balancing_weights
         sides = (2 * data.indicators - 1)[:, 1 if len(data.classes) == 2 else 0 :]
         if not exact and self.kernel == "linear":
             return ridge(X, sides, weights, 1 / self.c)

@@ -7,13 +7,13 @@ from typing import Any, ClassVar
 import numpy as np
 
 from fsclf.fitted.composite import Chain
-from fsclf.learning.calibration import OutOfFold
-from fsclf.learning.folds import Fold, inner_folds, sample, tested_rows
+from fsclf.fitted.linear import softmax
 from fsclf.learning.metrics import roc_auc
+from fsclf.learning.out_of_fold import InnerFolds, OutOfFold, Split
 from fsclf.learning.step import Context, setting
 from fsclf.learning.tuning import Range, Result, Settings, Trial, Tuned
 from fsclf.runtime.parallel import in_threads
-from fsclf.steps.classifiers.boosting import MORE_ROWS_MORE_TREES, Xgboost, calibrated_mean
+from fsclf.steps.classifiers.boosting import MORE_ROWS_MORE_TREES, Xgboost, mean_of
 from fsclf.steps.classifiers.forest import RandomForest
 from fsclf.steps.classifiers.svm import Svm
 from fsclf.tables.dataset import Dataset
@@ -30,6 +30,8 @@ class TunedXgboost(Tuned):
     best: int = setting(3, "average the models of this many best trials", low=1)
 
     takes_monotone = True
+    takes_raw_features = True
+    takes_weights = True
     space: ClassVar = {
         "rate": Range(0.1, 0.3),
         "depth": Range(2, 8),
@@ -39,67 +41,82 @@ class TunedXgboost(Tuned):
         "ridge": Range(0.1, 20.0),
     }
 
-    def fit(self, data: Dataset, context: Context) -> Chain:
-        some = sample(data, TUNING_ROWS, context.seed)
-        folds = _BinnedFolds(some, inner_folds(some, self.folds, context.seed), context)
+    def fit_and_hold_out(self, data: Dataset, context: Context, inner: InnerFolds) -> tuple[Chain, OutOfFold]:
+        folds = inner.draw(self.folds, most_rows=TUNING_ROWS)
+        if not folds:
+            return Xgboost().fit_and_hold_out(data, context, inner)
+        splits = _BinnedSplits(list(in_threads(inner.split, folds)), context)
         start = {name: getattr(Xgboost, name) for name in self.space}
-        trials, notes = self.search(self.space, start, folds.run, len(folds.folds), context.seed)
-        if some is not data:
-            return replace(chain := Xgboost(**trials[0].settings).fit(data, context), notes=notes | chain.notes)
-        training, best = Xgboost().binned(data), trials[: self.best]
+        trials, notes = self.search(self.space, start, splits.run, len(folds), context.seed)
 
-        def refit(trial: Trial) -> Any:
-            step = Xgboost(**trial.settings)
-            trees = np.mean([result.trees for result in trial.results]) * MORE_ROWS_MORE_TREES * SLOWER
-            return replace(step, rate=step.rate / SLOWER).boost(training, data, context, round(trees))
+        if len(data.y) > TUNING_ROWS:
+            chain, out_of_fold = Xgboost(**trials[0].settings).fit_and_hold_out(data, context, inner)
+        else:
+            best = trials[: self.best]
+            chain = _refit(best, data, context)
+            log_probabilities = np.log([np.vstack(trial.probabilities) for trial in best])
+            out_of_fold = inner.joined(folds, [softmax(log_probabilities.mean(axis=0))])
+        return replace(chain, notes=notes | chain.notes), out_of_fold
 
-        logs = np.log([np.vstack([result.probabilities for result in trial.results]) for trial in best]).mean(axis=0)
-        held_out = OutOfFold(tested_rows(folds.folds), logs)
-        chain = calibrated_mean(list(in_threads(refit, best)), held_out, data)
-        return replace(chain, notes=notes | chain.notes)
+
+def _refit(trials: list[Trial], data: Dataset, context: Context) -> Chain:
+    binned = Xgboost().binned(data)
+
+    def boost(trial: Trial) -> Any:
+        step = Xgboost(**trial.settings)
+        trees = np.mean([result.trees for result in trial.results]) * MORE_ROWS_MORE_TREES * SLOWER
+        return replace(step, rate=step.rate / SLOWER).boost(binned, data, context, round(trees))
+
+    return mean_of(list(in_threads(boost, trials)), data)
 
 
 @dataclass
-class _BinnedFolds:
+class _BinnedSplits:
     """Each fold is binned once for all trials. The bins stay behind when a task travels to another process."""
 
-    data: Dataset
-    folds: list[Fold]
+    splits: list[Split]
     context: Context
     binned: dict[int, tuple[Any, Any]] = field(default_factory=dict)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _BinnedFolds, (self.data, self.folds, self.context)
+        return _BinnedSplits, (self.splits, self.context)
 
     def run(self, settings: Settings, at: int) -> Result:
-        step, fold = Xgboost(**settings, bins=TUNING_BINS), self.folds[at]
+        step, split = Xgboost(**settings, bins=TUNING_BINS), self.splits[at]
         if at not in self.binned:
-            self.binned[at] = step.binned_fold(self.data, fold)
-        booster, probabilities = step.stopped_early(*self.binned[at], self.data, self.context)
-        return Result(roc_auc(self.data.y[fold.test], probabilities), probabilities, booster.num_boosted_rounds())
+            self.binned[at] = step.binned_split(split)
+        booster, probabilities = step.stopped_early(self.binned[at], split, self.context)
+        return Result(roc_auc(split.test.y, probabilities), probabilities, booster.num_boosted_rounds())
 
 
 @dataclass(frozen=True)
 class _SearchThenFit(Tuned):
-    """Search with a quick form of a step, then fit the step itself with the best settings."""
+    """Search with a quick version of a step, then fit the step itself with the best settings."""
 
     step: ClassVar[Any]
-    quick: ClassVar[Settings]
+    quick: ClassVar[Settings] = {}
     space: ClassVar[dict[str, Range]]
     start: ClassVar[Settings]
 
-    def fit(self, data: Dataset, context: Context) -> Chain:
-        some = sample(data, TUNING_ROWS, context.seed)
-        folds = inner_folds(some, self.folds, context.seed)
-        trials, notes = self.search(
-            self.space, self.start, partial(self._run, some, folds, context), len(folds), context.seed
-        )
-        return replace(self.step(**trials[0].settings).fit(data, context), notes=notes)
+    takes_weights = True
 
-    def _run(self, data: Dataset, folds: list[Fold], context: Context, settings: Settings, at: int) -> Result:
-        train, test = folds[at]
-        probabilities = self.step(**settings, **self.quick).fit(data.rows(train), context).predict_proba(data.X[test])
-        return Result(roc_auc(data.y[test], probabilities), probabilities)
+    @property
+    def smoothing(self) -> float:
+        return self.step().smoothing
+
+    def fit_and_hold_out(self, data: Dataset, context: Context, inner: InnerFolds) -> tuple[Chain, OutOfFold]:
+        folds = inner.draw(self.folds, most_rows=TUNING_ROWS)
+        if not folds:
+            return self.step(**self.start).fit_and_hold_out(data, context, inner)
+        run = partial(self._run, list(in_threads(inner.split, folds)), context)
+        (best, *_), notes = self.search(self.space, self.start, run, len(folds), context.seed)
+        chain, out_of_fold = self.step(**best.settings).fit_and_hold_out(data, context, inner)
+        return replace(chain, notes=notes), out_of_fold
+
+    def _run(self, splits: list[Split], context: Context, settings: Settings, at: int) -> Result:
+        train, test = splits[at]
+        probabilities = self.step(**settings, **self.quick).fit(train, context).predict_proba(test.X)
+        return Result(roc_auc(test.y, probabilities), probabilities)
 
 
 @dataclass(frozen=True)
@@ -107,7 +124,6 @@ class TunedSvm(_SearchThenFit):
     """The SVM with its settings found by Bayesian optimisation."""
 
     step = Svm
-    quick: ClassVar = {"calibrate": False}
     space: ClassVar = {"c": Range(0.05, 100.0), "gamma": Range(0.02, 8.0)}
     start: ClassVar = {"c": Svm.c, "gamma": Svm.gamma}
 

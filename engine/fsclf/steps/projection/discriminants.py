@@ -24,6 +24,7 @@ class Lda:
     ridge: float = setting(1.0, "added to the scatter, so that collinear features do no harm", low=1e-9)
 
     sees_labels = True
+    projects = True
 
     def fit(self, data: Dataset, context: Context) -> Pipe:
         prepared = encoded(data, context.scale)

@@ -23,6 +23,7 @@ class Pca:
     variance: float = setting(0.85, "the share of variance to explain", low=1e-6, high=1)
 
     sees_labels = False
+    projects = True
 
     def fit(self, data: Dataset, context: Context) -> Pipe:
         prepared = encoded(data, context.scale)

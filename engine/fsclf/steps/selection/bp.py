@@ -30,6 +30,9 @@ class NetworkElimination:
 
     def fit(self, data: Dataset, context: Context) -> Selection:
         outcome = Selection.of_varying(data, "the network is no better without it")
+        if not inner_folds(data, 3, context.seed):
+            outcome.summary.append("no rows can be held out to judge by, so all are kept")
+            return outcome
         data, learning, judging = self.sample(data, context.seed)
         columns = Standardised.of(data, context, outcome)
         groups = group_features(data, context, columns, outcome)

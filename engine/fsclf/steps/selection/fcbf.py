@@ -22,7 +22,6 @@ from fsclf.tables.dataset import Dataset
 
 EQUAL = 1e-8
 MISSING_BIN = 0
-LEAST_TRUST = 0.05
 
 
 @dataclass(frozen=True)
@@ -54,8 +53,6 @@ class Fcbf:
             outcome.drop(features[rest[redundant]], f"redundant with {names[features[leader]]}")
             waiting = rest[~redundant]
         outcome.drop(features[waiting], f"not among the top {self.top}")
-        if len(chosen := np.flatnonzero(outcome.selected[features])):
-            outcome.trust = _trust(relevance[chosen], bins[chosen], data)
         return outcome
 
 
@@ -115,17 +112,6 @@ def _shares(counts: np.ndarray) -> np.ndarray:
 def _entropy(counts: np.ndarray) -> np.ndarray:
     shares = _shares(counts)
     return -(shares * np.log2(np.where(shares > 0, shares, 1))).sum(axis=0)
-
-
-def _trust(relevance: np.ndarray, bins: np.ndarray, data: Dataset) -> float:
-    """Near 1 where the kept features' likelihood ratios are clear of those that luck gives the best of so many cuts.
-
-    The curve's steepness is empirical: it follows the best shrinkage on simulated and public gene tables.
-    """
-    entropies = np.array([_entropy(np.bincount(row)[1:]) for row in bins]) + _entropy(data.class_counts)
-    log_ratios = len(data.y) * np.log(2) * relevance * entropies / 2
-    luck = np.log(data.X.size / len(bins)) / np.average(log_ratios, weights=log_ratios)
-    return max(round(float(1 / (1 + luck**8)), 2), LEAST_TRUST)
 
 
 def _ranked(data: Dataset, features: np.ndarray, relevance: np.ndarray) -> np.ndarray:

@@ -40,7 +40,9 @@ def case(request):
         frames, raw = (train, new), new.iloc[:, :-1].to_numpy()
 
         def model(self, recipe):
-            return storage.from_bytes(fsclf.train(recipe, train, scale="standard").to_bytes(), "model")
+            return storage.from_bytes(
+                fsclf.train(f"{recipe}:calibrate=false", train, scale="standard").to_bytes(), "model"
+            )
 
     return Case()
 
@@ -62,7 +64,7 @@ def test_logistic_regression_is_scikit_learns(features, classes, c):
     train, new = (planted(90, features, classes, strength=1, seed=seed) for seed in (0, 1))
     library = make_pipeline(StandardScaler(), LogisticRegression(C=c, max_iter=2000))
     expected = library.fit(train.iloc[:, :-1], train.label).predict_proba(new.iloc[:, :-1])
-    model = fsclf.train(f"logistic:c={c}", train, scale="standard")
+    model = fsclf.train(f"logistic:c={c}:calibrate=false", train, scale="standard")
     close = 1e-6 if features < 90 else 0.01  # in the span of the rows, the same path stops at another step
     np.testing.assert_allclose(model.predict_proba(new), expected, atol=close)
 
@@ -87,7 +89,7 @@ def test_the_svm_for_long_tables_ranks_as_well_as_the_exact_one(monkeypatch, ker
 def test_a_forest_is_the_mean_of_scikit_learns_trees(case, monkeypatch, budget):
     monkeypatch.setattr(running, "WALKS_BEFORE_COMPILING", budget)
     data = dataset(case.frames[0])
-    grown, _ = RandomForest(trees=20).grow(data.X, data.y, seed=0)
+    grown = RandomForest(trees=20).grow(data.X, data.y, seed=0)
     on_thresholds = np.resize(grown[0].tree_.threshold, (len(grown[0].tree_.threshold), 6)).T.repeat(6).reshape(-1, 6)
     rows = np.vstack([case.raw, on_thresholds])
     expected = np.mean([tree.predict(rows) for tree in grown], axis=0).reshape(len(rows), -1)
@@ -136,7 +138,7 @@ def test_boosted_trees_are_xgboosts(classes):
     )
     objective = {"objective": "binary:logistic"} if classes == 2 else {"objective": "multi:softprob", "num_class": 3}
     expected = xgboost.train({**objective, "eta": 0.1, "max_depth": 3}, rows, 15).predict(rows)
-    model = fsclf.train("xgboost:trees=15:depth=3:rows=1:columns=1:bins=256", frame)
+    model = fsclf.train("xgboost:trees=15:depth=3:rows=1:columns=1:bins=256:calibrate=false", frame)
     probabilities = storage.from_bytes(model.to_bytes(), "model").predict_proba(frame)
     np.testing.assert_allclose(probabilities if classes > 2 else probabilities[:, 1], expected, atol=1e-6)
 
@@ -145,7 +147,7 @@ def test_naive_bayes_on_categories_is_scikit_learns(samples):
     frame = fsclf.split(samples / "credit.csv")[0].to_frame()[["purpose", "housing", "checking_account", "class"]]
     data = dataset(frame)
     expected = CategoricalNB().fit(data.X, data.y).predict_proba(data.X)
-    np.testing.assert_allclose(fsclf.train("nb", frame).predict_proba(frame), expected, atol=1e-6)
+    np.testing.assert_allclose(fsclf.train("nb:calibrate=false", frame).predict_proba(frame), expected, atol=1e-6)
 
 
 @pytest.mark.parametrize(

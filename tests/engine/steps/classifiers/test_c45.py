@@ -7,7 +7,7 @@ import weka
 
 
 def assert_predictions_match(source, answers):
-    model, wekas = fsclf.train("c45:cost=equal", source), pd.read_csv(answers)
+    model, wekas = fsclf.train("c45:cost=equal:calibrate=false", source), pd.read_csv(answers)
     assert np.mean(model.predict(source) == wekas.predicted) >= 0.98
     np.testing.assert_allclose(model.predict_proba(source), wekas[[f"p_{c}" for c in model.classes]], atol=1e-6)
 

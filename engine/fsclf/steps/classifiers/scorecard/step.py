@@ -13,9 +13,10 @@ from fsclf.errors import UsageError
 from fsclf.fitted.composite import Chain, Keep
 from fsclf.fitted.linear import Linear, Softmax
 from fsclf.fitted.scorecard import Card, Characteristic
+from fsclf.learning.classifier import Classifier
 from fsclf.learning.decision import Decision
 from fsclf.learning.selection import NoInformation
-from fsclf.learning.step import Classifier, Context, setting
+from fsclf.learning.step import Context, setting
 from fsclf.steps.classifiers.scorecard import curves
 from fsclf.steps.classifiers.scorecard.additive import AdditiveFit, Term
 from fsclf.steps.classifiers.scorecard.notation import read_binnings
@@ -43,6 +44,7 @@ class Scorecard(Classifier):
 
     takes_monotone = True
     takes_weights = True
+    takes_raw_features = True
     skips_blanks = True
 
     def fit(self, data: Dataset, context: Context) -> Chain:
