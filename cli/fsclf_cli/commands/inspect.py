@@ -6,6 +6,7 @@ from typer import Argument, Option
 from fsclf_cli import streams, terminal
 from fsclf_cli.command import command
 from fsclf_cli.options import READ
+from fsclf_cli.terms import terms_text
 
 MOST_LISTED = 200
 
@@ -14,21 +15,28 @@ MOST_LISTED = 200
 def run(
     file: Annotated[str, Argument(metavar="[FILE]"), READ] = "-",
     format: Annotated[
-        Literal["table", "json"], Option(metavar="table|json", help="json leaves nothing out.")
+        Literal["table", "json", "csv"],
+        Option(metavar="table|json|csv", help="json gives every fact; csv gives what a model computes."),
     ] = "table",
 ) -> None:
     """fsclf inspect model.joblib
 
     Say what a model or an index is, how it was made, and which columns it needs.
+    Shows what a model computes: a scorecard's points, a linear model's coefficients, pairs, or else importances.
     Also shows a C4.5 tree, a tuner's trials and the leaderboard of auto.
     """
     from fsclf.commands.inspect import inspect
+    from fsclf.model.model import Model, require_model
+    from fsclf.retrieval.store.describing import is_index
 
-    facts = inspect(streams.model(file) if file == "-" else file)
-    if format == "json":
-        streams.write_json(facts)
+    subject = streams.model(file) if file == "-" or not is_index(file) else file
+    if format == "csv":
+        streams.write_tables((require_model(subject).terms(), None))
+    elif format == "json":
+        streams.write_json(inspect(subject))
     else:
-        streams.write_text("\n".join(_lines(facts)))
+        terms = [terms_text(subject)] if isinstance(subject, Model) else []
+        streams.write_text("\n".join([*_lines(inspect(subject)), *terms]))
 
 
 def _lines(facts: dict[str, Any]) -> Iterator[str]:

@@ -42,3 +42,11 @@ class Boosted:
         rows = xgboost.DMatrix(X, feature_types=self._loaded[0].feature_types, enable_categorical=True, nthread=1)
         parts = [booster.predict(rows, pred_contribs=True) for booster in self._loaded]
         return np.mean(parts, axis=0, dtype=float).reshape(len(X), -1, X.shape[1] + 1)[:, :, :-1]
+
+    def gains(self, width: int) -> np.ndarray:
+        """How much the splits on each of so many columns lowered the loss in training."""
+        totals = np.zeros(width)
+        for booster in self._loaded:
+            for name, gain in booster.get_score(importance_type="total_gain").items():
+                totals[int(name.removeprefix("f"))] += gain
+        return totals

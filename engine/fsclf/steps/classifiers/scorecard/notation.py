@@ -32,7 +32,7 @@ def bin_names(binning: Binning, feature: str, columns: Columns) -> list[str]:
 
 def value_text(value: float, feature: str, columns: Columns) -> str:
     """A number in full, or the date that it stands for."""
-    if feature in getattr(columns, "dates", ()):
+    if feature in columns.dates and not columns.dates_before:
         return str(np.datetime64(round(value * 24 * 60 * 60), "s")).removesuffix("T00:00:00")
     return repr(float(value)).removesuffix(".0")
 
@@ -100,7 +100,7 @@ def _edges(intervals: list[tuple[float, ...]], where: str) -> np.ndarray:
 def _end(text: str, feature: str, columns: Columns, where: str) -> float:
     if text.lstrip("+-").lower() == "inf":
         return float(text)
-    if feature in getattr(columns, "dates", ()):
+    if feature in columns.dates and not columns.dates_before:
         return float(to_days([text], where)[0])
     if not is_plain(text):
         raise DataError(f"{where}: an interval ends in {text!r}, which is not a number")

@@ -1,0 +1,83 @@
+"""The coefficients of a linear model, in the user's units.
+
+They are measured on the fitted chain, so they hold for whatever scaling, projection and calibration it has. The score
+is the intercept, plus each number times its coefficient, plus the coefficient of each category, special code or blank
+that the row has. Where a feature was ranked its effect is a curve, and the coefficient is that curve's mean slope over
+the middle 95% of the training values.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from fsclf.fitted.preparation import Ranks, Scaling
+from fsclf.model.anatomy import Anatomy
+from fsclf.model.contributions import exact_contributions, log_probabilities
+from fsclf.model.model import Model
+from fsclf.steps.classifiers.scorecard.notation import BLANK
+from fsclf.tables.dataset import special_value
+
+INTERCEPT = "(intercept)"
+
+
+def coefficients(model: Model, anatomy: Anatomy) -> list[dict[str, Any]]:
+    """With two classes, those of the log-odds. With more, those of each class's score."""
+    columns, typical = model.columns, model.profile.typical
+    is_numeric, levels = columns.levels == 0, list(_levels(model))
+    low, high = _spans(model)
+
+    # Features do not interact, so one row can try a value of every feature at once.
+    tried = np.tile(typical, (2 + max(map(len, levels)), 1))
+    tried[0, is_numeric], tried[1, is_numeric] = low[is_numeric], high[is_numeric]
+    for feature, values in enumerate(levels):
+        tried[2 : 2 + len(values), feature] = list(values.values())
+    effects = exact_contributions(model, tried)
+    assert effects is not None
+    typical_scores = log_probabilities(model, typical[None])[0]
+    if len(model.classes) == 2:
+        by_class = {None: (effects[:, 1] - effects[:, 0], typical_scores[1] - typical_scores[0])}
+    else:
+        centred = zip((effects - effects.mean(axis=1, keepdims=True)).swapaxes(0, 1), typical_scores - typical_scores.mean())
+        by_class = dict(zip(model.classes, centred))  # type: ignore[arg-type]
+
+    rows, scaling = [], _scaling(anatomy)
+    for label, (effect, typical_score) in by_class.items():
+        swings = effect[1] - effect[0]
+        slopes = swings / (high - low)
+        at_typical = slopes * typical
+        of_class = [_row(INTERCEPT, None, typical_score - at_typical.sum())]
+        for feature, name in enumerate(columns.names):
+            if is_numeric[feature]:
+                span = {"low": float(low[feature]), "high": float(high[feature]), "swing": float(swings[feature])}
+                of_class.append(_row(name, None, slopes[feature]) | {"scaling": scaling, **span})
+            for nth, level in enumerate(levels[feature]):
+                of_class.append(_row(name, level, effect[2 + nth, feature] + at_typical[feature]))
+        rows += [row if label is None else {"class": label, **row} for row in of_class]
+    return rows
+
+
+def _row(feature: str, value: str | None, coefficient: float) -> dict[str, Any]:
+    unscaled = dict.fromkeys(("scaling", "low", "high", "swing"))
+    return {"feature": feature, "value": value, "coefficient": float(coefficient), **unscaled}
+
+
+def _levels(model: Model) -> Iterator[dict[str, float]]:
+    """For each feature, the values that have a coefficient of their own, and what stands for them in X."""
+    columns = model.columns
+    for name, blanks in zip(columns.names, model.profile.counts[:, -1]):
+        levels = {category: float(at) for at, category in enumerate(columns.categories.get(name, ()))}
+        levels |= {code: special_value(at) for at, code in enumerate(columns.specials.get(name, ()))}
+        yield levels | {BLANK: np.nan} if blanks else levels
+
+
+def _spans(model: Model) -> tuple[np.ndarray, np.ndarray]:
+    """The middle 95% of each feature, or one unit to each side where that is a single value."""
+    low, high = model.profile.usual
+    widening = np.where(low < high, 0, np.maximum(np.abs(low), 1))
+    return low - widening, high + widening
+
+
+def _scaling(anatomy: Anatomy) -> str:
+    kinds = set(map(type, anatomy.preparation.transforms))
+    return "rank" if Ranks in kinds else "standard" if Scaling in kinds else "none"
