@@ -45,7 +45,7 @@ def predict(
     Args:
         model: A model, or the path of its file.
         data: A table with the model's columns.
-        explain: How many of each row's strongest reasons to add.
+        explain: How many reasons to add: the features that speak most for each row's predicted class.
         cost: Decide by this rule and not the model's: `balanced`, `equal`, a ratio, or the file of a matrix.
         threshold: Of two classes, predict the positive one wherever its probability is at least this.
         rejects: A file for the rows that cannot be read. Without it, the first of them is an error.
@@ -81,17 +81,21 @@ class Predictions(Writable):
         """What `finish` makes of each batch, on the thread that scored it."""
         model, table = self.scoring.model, self.scoring.match.table
         target, carried, roles = self._roles()
-        refuse_clashes(carried, model.classes, table.name)
+        is_scorecard = model.anatomy.has_points
+        refuse_clashes(carried, model.classes, table.name, is_scorecard)
 
         def tabulate(block: Block, X: np.ndarray, probabilities: np.ndarray) -> R:
             batch = {name: block.cells(table.places([name])) for name in carried}
             if target is not None:
                 batch["actual"] = _respelt(block.cells(table.places([target])), model.classes, table.roles)
-            batch |= outcome_columns(model.classes, model.decision.decide(probabilities), probabilities)
+            predicted = model.decision.decide(probabilities)
+            batch |= outcome_columns(model.classes, predicted, probabilities)
+            if is_scorecard:
+                batch["points"] = model.anatomy.points(model.fill_blanks(X))
             if self.explain:
                 from fsclf.model.reasons import reasons
 
-                explained = reasons(model, model.fill_blanks(X), self.explain)
+                explained = reasons(model, self.scoring.match, block, X, predicted, self.explain)
                 if clashing := batch.keys() & explained:
                     raise DataError(
                         f"{table.name}: the carried column {min(clashing)!r} clashes with --explain; rename it"

@@ -27,14 +27,17 @@ class Anatomy:
         return cls(Pipe(steps[:prepared]), sources, features, steps[prepared:])
 
     @property
-    def card(self) -> Card | None:
-        """The points table, if the model is a scorecard of the user's own features."""
-        return self.core[0] if isinstance(self.core[0], Card) else None
+    def has_points(self) -> bool:
+        """Whether the model is a scorecard of the user's own features."""
+        return isinstance(self.core[0], Card)
+
+    def points(self, X: np.ndarray) -> np.ndarray:
+        return self.core[0].points_by_feature(self.preparation.transform(X)).sum(axis=1)
 
     @property
     def linear_weights(self) -> np.ndarray | None:
         """From the prepared columns to the calibrated scores, if nothing but linear maps lies between them."""
-        *maps, link = self.core
+        *maps, link = (step for step in self.core if not isinstance(step, Encoding))  # components have no blanks
         if not (maps and isinstance(link, Softmax) and all(isinstance(each, Linear) for each in maps)):
             return None
         weights = link.slope * maps[-1].weights

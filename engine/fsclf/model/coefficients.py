@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 
 from fsclf.fitted.preparation import Ranks, Scaling
-from fsclf.model.anatomy import Anatomy
 from fsclf.model.contributions import exact_contributions, log_probabilities
 from fsclf.model.model import Model
 from fsclf.steps.classifiers.scorecard.notation import BLANK
@@ -21,7 +20,7 @@ from fsclf.tables.dataset import special_value
 INTERCEPT = "(intercept)"
 
 
-def coefficients(model: Model, anatomy: Anatomy) -> list[dict[str, Any]]:
+def coefficients(model: Model) -> list[dict[str, Any]]:
     """With two classes, those of the log-odds. With more, those of each class's score."""
     columns, typical = model.columns, model.profile.typical
     is_numeric, levels = columns.levels == 0, list(_levels(model))
@@ -35,14 +34,12 @@ def coefficients(model: Model, anatomy: Anatomy) -> list[dict[str, Any]]:
     effects = exact_contributions(model, tried)
     assert effects is not None
     typical_scores = log_probabilities(model, typical[None])[0]
-    if len(model.classes) == 2:
-        by_class = {None: (effects[:, 1] - effects[:, 0], typical_scores[1] - typical_scores[0])}
-    else:
-        centred = zip((effects - effects.mean(axis=1, keepdims=True)).swapaxes(0, 1), typical_scores - typical_scores.mean())
-        by_class = dict(zip(model.classes, centred))  # type: ignore[arg-type]
+    classes = len(model.classes)
+    contrasts = np.array([[-1.0, 1.0]]) if classes == 2 else np.eye(classes) - 1 / classes
 
-    rows, scaling = [], _scaling(anatomy)
-    for label, (effect, typical_score) in by_class.items():
+    rows, scaling = [], _scaling(model)
+    for label, contrast in zip(model.classes, contrasts):
+        effect, typical_score = contrast @ effects, contrast @ typical_scores
         swings = effect[1] - effect[0]
         slopes = swings / (high - low)
         at_typical = slopes * typical
@@ -53,7 +50,7 @@ def coefficients(model: Model, anatomy: Anatomy) -> list[dict[str, Any]]:
                 of_class.append(_row(name, None, slopes[feature]) | {"scaling": scaling, **span})
             for nth, level in enumerate(levels[feature]):
                 of_class.append(_row(name, level, effect[2 + nth, feature] + at_typical[feature]))
-        rows += [row if label is None else {"class": label, **row} for row in of_class]
+        rows += [row if classes == 2 else {"class": label, **row} for row in of_class]
     return rows
 
 
@@ -78,6 +75,6 @@ def _spans(model: Model) -> tuple[np.ndarray, np.ndarray]:
     return low - widening, high + widening
 
 
-def _scaling(anatomy: Anatomy) -> str:
-    kinds = set(map(type, anatomy.preparation.transforms))
+def _scaling(model: Model) -> str:
+    kinds = set(map(type, model.anatomy.preparation.transforms))
     return "rank" if Ranks in kinds else "standard" if Scaling in kinds else "none"

@@ -11,7 +11,6 @@ from fsclf.fitted.boosted import Boosted
 from fsclf.fitted.linear import Linear, Softmax, per_class
 from fsclf.fitted.pairs import Pairs, pair_votes
 from fsclf.fitted.scorecard import Card
-from fsclf.model.anatomy import Anatomy
 from fsclf.model.model import Model
 from fsclf.runtime.chunks import in_chunks
 
@@ -52,7 +51,7 @@ def log_probabilities(model: Model, X: np.ndarray) -> np.ndarray:
 
 def exact_contributions(model: Model, X: np.ndarray) -> np.ndarray | None:
     """Each feature's share of each class's score, as rows by classes by features, if the model is additive."""
-    anatomy = Anatomy.of(model.chain, X.shape[1])
+    anatomy = model.anatomy
     prepare = anatomy.preparation.transform
     match anatomy.core:
         case [Card() as card, Linear() as to_log_odds, Softmax() as link]:
@@ -75,7 +74,7 @@ def _halves_of_votes(pairs: Pairs, X: np.ndarray) -> np.ndarray:
     membership = np.eye(pairs.outputs.max() + 1)[pairs.outputs]
     voters = np.maximum(~np.isnan(votes) @ membership, 1)
     halves = np.nan_to_num(votes) / voters[:, pairs.outputs] / 2
-    parts = np.zeros((len(X), membership.shape[1], X.shape[1]))
+    parts = np.zeros((membership.shape[1], X.shape[1], len(X)))
     for columns in (pairs.higher, pairs.lower):
-        np.add.at(parts, (slice(None), pairs.outputs, columns), halves)
-    return parts
+        np.add.at(parts, (pairs.outputs, columns), halves.T)
+    return parts.transpose(2, 0, 1)

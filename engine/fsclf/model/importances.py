@@ -6,14 +6,14 @@ import numpy as np
 
 from fsclf.fitted.boosted import Boosted
 from fsclf.fitted.trees import Trees
-from fsclf.model.anatomy import Anatomy
 from fsclf.model.contributions import log_probabilities
 from fsclf.model.model import Model
 from fsclf.runtime.chunks import in_chunks
 
 
-def importances(model: Model, anatomy: Anatomy) -> list[dict[str, Any]]:
+def importances(model: Model) -> list[dict[str, Any]]:
     """The most important feature first."""
+    anatomy = model.anatomy
     match anatomy.core[0]:
         case Boosted() as boosted:
             measure, amounts = "gain", anatomy.by_feature(boosted.gains(len(anatomy.sources)))

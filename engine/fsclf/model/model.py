@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from fsclf.errors import DataError, UsageError
 from fsclf.fitted.composite import Chain
 from fsclf.learning.blanks import fill_blanks
 from fsclf.learning.decision import Decision, cost_matrix
+from fsclf.model.anatomy import Anatomy
 from fsclf.model.profile import Profile
 from fsclf.model.scoring import Scoring
 from fsclf.runtime.files import PathLike
@@ -19,6 +21,7 @@ from fsclf.tables.matching import Match
 from fsclf.tables.reading import Source, read
 from fsclf.tables.roles import Roles
 from fsclf.tables.table import Table
+from fsclf.tables.writing import Sheet
 
 
 @dataclass(frozen=True, repr=False)
@@ -99,6 +102,16 @@ class Model(Storable):
         rule = {"cost": None if cost is None else str(cost), "threshold": threshold, "min_recall": None}
         decision = replace(self.decision, costs=costs, threshold=threshold)
         return replace(self, decision=decision, origin=self.origin | rule)
+
+    def terms(self) -> Sheet:
+        """What the model computes: a scorecard's points, a linear model's coefficients, pairs, or else importances."""
+        from fsclf.model.terms import terms
+
+        return terms(self)
+
+    @cached_property
+    def anatomy(self) -> Anatomy:
+        return Anatomy.of(self.chain, len(self.columns.names))
 
     def match(self, table: Table, allow_missing: bool) -> Match:
         """Find the model's features in a table. Those that had no values in training are not looked for."""

@@ -16,7 +16,7 @@ def outcome_columns(classes: Sequence[str], predicted: np.ndarray, probabilities
     return {"predicted": pa.array(classes).take(predicted), **chances}
 
 
-def refuse_clashes(carried: Iterable[str], classes: Sequence[str], where: str) -> None:
-    own = {*OWN_COLUMNS, *(f"p_{name}".casefold() for name in classes)}
+def refuse_clashes(carried: Iterable[str], classes: Sequence[str], where: str, has_points: bool = False) -> None:
+    own = {*OWN_COLUMNS, *(f"p_{name}".casefold() for name in classes), *(["points"] if has_points else [])}
     if clashing := sorted(name for name in carried if name.casefold() in own):
         raise DataError(f"{where}: the carried column {clashing[0]!r} has a name that predictions use; rename it")

@@ -6,7 +6,6 @@ import numpy as np
 
 from fsclf.fitted.pairs import Pairs
 from fsclf.fitted.scorecard import Card, Characteristic
-from fsclf.model.anatomy import Anatomy
 from fsclf.model.coefficients import coefficients
 from fsclf.model.importances import importances
 from fsclf.model.model import Model
@@ -15,22 +14,21 @@ from fsclf.tables.writing import Sheet
 
 
 def terms(model: Model) -> Sheet:
-    anatomy = Anatomy.of(model.chain, len(model.columns.names))
-    match anatomy.core[0]:
+    match model.anatomy.core[0]:
         case Card() as card:
-            rows = _points(model, anatomy, card)
+            rows = _points(model, card)
         case Pairs() as pairs:
-            rows = _pairs(model, anatomy, pairs)
-        case _ if anatomy.linear_weights is not None:
-            rows = coefficients(model, anatomy)
+            rows = _pairs(model, pairs)
+        case _ if model.anatomy.linear_weights is not None:
+            rows = coefficients(model)
         case _:
-            rows = importances(model, anatomy)
+            rows = importances(model)
     return Sheet({column: [row[column] for row in rows] for column in rows[0]}, report=True)
 
 
-def _points(model: Model, anatomy: Anatomy, card: Card) -> list[dict[str, Any]]:
+def _points(model: Model, card: Card) -> list[dict[str, Any]]:
     table = []
-    for source, each in zip(anatomy.sources, card.characteristics):
+    for source, each in zip(model.anatomy.sources, card.characteristics):
         feature = model.columns.names[source]
         names, evidence = bin_names(each.binning, feature, model.columns), _weights_of_evidence(each)
         for at, (name, rows) in enumerate(zip(names, each.rows.tolist())):
@@ -55,9 +53,9 @@ def _weights_of_evidence(characteristic: Characteristic) -> np.ndarray:
     return np.log(odds * positives.sum() / negatives.sum())
 
 
-def _pairs(model: Model, anatomy: Anatomy, pairs: Pairs) -> list[dict[str, Any]]:
+def _pairs(model: Model, pairs: Pairs) -> list[dict[str, Any]]:
     """A pair votes for its class where `higher` is above `lower`."""
-    names = [model.columns.names[source] for source in anatomy.sources]
+    names = [model.columns.names[source] for source in model.anatomy.sources]
     classes = model.classes[1:] if len(model.classes) == 2 else model.classes
     return [
         {"higher": names[higher], "lower": names[lower], "class": classes[output], "strength": float(strength)}

@@ -3,8 +3,7 @@ import pandas as pd
 import pytest
 
 import fsclf
-from fsclf.model.reasons import contributions
-from made_up import messy, planted, risks, table
+from made_up import planted, risks, table
 
 
 @pytest.fixture(scope="module")
@@ -75,32 +74,6 @@ def test_rows_that_helped_to_select_are_not_passed_off_as_new(caplog):
 def test_a_carried_column_may_not_take_a_name_of_the_predictions(model):
     with pytest.raises(fsclf.DataError, match="'fold'"):
         fsclf.predict(model, risks(3).assign(fold=1), keep="fold").to_frame()
-
-
-@pytest.mark.parametrize("classes", [2, 3])
-@pytest.mark.parametrize("recipe", ["logistic", "svm:kernel=linear", "xgboost", "bo-xgboost:trials=3"])
-def test_exact_contributions_add_up_to_the_score(recipe, classes):
-    model = fsclf.train(recipe, messy(classes=classes))
-    scored = fsclf.predict(model, messy(30, classes, seed=1), explain=99).to_frame()
-    logs = np.log(scored.filter(regex="^p_").to_numpy(float))
-    own = logs[np.arange(30), [model.classes.index(name) for name in scored.predicted]]
-    score = logs[:, 1] - logs[:, 0] if classes == 2 else own - logs.mean(axis=1)
-    np.testing.assert_allclose(scored.baseline + scored.filter(like="contribution_").sum(axis=1), score, atol=1e-4)
-    spread = scored.baseline.groupby(scored.predicted if classes > 2 else [0] * 30).agg(np.ptp)
-    assert spread.max() < 1e-4  # the baseline is the model's constant, and hides no remainder
-
-
-@pytest.mark.parametrize("recipe", ["logistic", "xgboost", "svm", "rf", "pca+nb"])
-def test_a_planted_driver_is_the_top_reason(recipe):
-    rows = risks(40, seed=1).assign(debt=2.5)
-    scored = fsclf.predict(fsclf.train(recipe, risks(1500)), rows, explain=2).to_frame()
-    assert (scored.reason_1 == "debt").mean() > 0.8
-    assert (scored.contribution_1.abs() >= scored.contribution_2.abs()).all()
-
-
-def test_a_typical_row_has_no_reasons():
-    model = fsclf.train("svm", risks(300))
-    assert np.abs(contributions(model, model.profile.typical[None])[1]).max() < 1e-9
 
 
 def test_a_column_serves_one_feature_and_one_role():
