@@ -15,6 +15,7 @@ from fsclf.fitted.linear import Linear, Softmax
 from fsclf.fitted.scorecard import Card, Characteristic
 from fsclf.learning.classifier import Classifier
 from fsclf.learning.decision import Decision
+from fsclf.learning.out_of_fold import InnerFolds, OutOfFold
 from fsclf.learning.selection import NoInformation
 from fsclf.learning.step import Context, setting
 from fsclf.steps.classifiers.scorecard import curves
@@ -74,6 +75,14 @@ class Scorecard(Classifier):
         card = _centred([characteristics[feature] for feature in on_card], mean_log_odds, to_log_odds)
         notes = {"points_scale": {"points": self.points, "odds": self.odds, "double": self.double}}
         return Chain((Keep(np.array(on_card)), card, to_log_odds), Softmax(1.0, np.zeros(2)), notes)
+
+    def hold_out(self, context: Context, inner: InnerFolds) -> OutOfFold:
+        """Shrinking calibrates the card, unless features were selected or outnumber the rare rows, or rows repeat."""
+        data = inner.data
+        is_plain = not inner.leading_steps and data.groups is None and data.X.shape[1] <= data.class_weights.min()
+        if inner.fixed is None and (is_plain or self.bins):
+            return inner.joined([], [])
+        return super().hold_out(context, inner)
 
     def with_link(self, chain: Chain, link: Softmax) -> Chain:
         """The points themselves are rescaled, so that the scale that the card states stays true."""
