@@ -8,6 +8,7 @@ from fsclf.errors import DataError, listing
 from fsclf.learning.blanks import too_few_blanks
 from fsclf.learning.preparation import quantiles
 from fsclf.model import units
+from fsclf.model.extent import outside
 from fsclf.model.profile import Profile
 from fsclf.model.tally import Tally
 from fsclf.runtime.progress import log
@@ -89,18 +90,19 @@ class Checks:
         if extent is None:
             return None
         if units.table_is_shifted(sample, extent, usual):
-            unusual = units.outside(sample, usual).mean(axis=0)
+            unusual = outside(sample, usual).mean(axis=0)
             shifted = unusual >= min(units.MOST, unusual.max())
             subject = f"{self._table} looks to be in other units than the training rows"
         elif (shifted := units.shifted_features(sample, extent)).any():
-            subject = f"{self._table} has columns that look to be in other units than in training"
+            subject = f"{self._table} has columns that look to be in other units"
         else:
             return None
         first = shifted.argmax()
         median = quantiles(sample[:, [first]], [0.5]).item()
         least, greatest = extent.ends[:, first]
-        example = f"{self.match.columns.names[first]!r} is about {median:.4g}, and was {least:.4g} to {greatest:.4g}"
-        return f"{subject}: {self._names(shifted)}. {example}{self._advice_for_genes()}"
+        which = "the first is " if shifted.sum() > 1 else ""
+        example = f"{which}about {median:.4g} here, and {least:.4g} to {greatest:.4g} in training"
+        return f"{subject}: {self._names(shifted)} ({example}){self._advice_for_genes()}"
 
     def _strays(self) -> np.ndarray:
         """The count of values outside the training range, for each feature in which chance does not explain them."""
