@@ -8,7 +8,7 @@ import numpy as np
 from fsclf.commands.keywords import FittingOptions
 from fsclf.commands.options import set_up
 from fsclf.learning.recipe import Recipe
-from fsclf.learning.stages import Stage
+from fsclf.learning.stages import NothingSignificant, Stage
 from fsclf.learning.trust import passed_on_trust, trust_in
 from fsclf.runtime.files import PathLike
 from fsclf.runtime.progress import log
@@ -54,14 +54,17 @@ def select(recipe: str, data: Source, *, plain: bool = False, **options: Unpack[
     """
     parsed = parse(recipe).require_selection()
     labelled, training = set_up([parsed], data, **options)
-    stage = training.stage(parsed.steps)
+    try:
+        stage = training.stage(parsed.steps)
+    except NothingSignificant as empty:
+        stage = empty.stage
     summarise(parsed, stage)
     table, offered, kept = labelled.table, labelled.data.columns.names, stage.data.columns.names
     dropped = set(offered).difference(kept)
     biased_by, trust = table.roles.selected, passed_on_trust(table)
     if any(step.sees_labels for step in parsed.steps):
         biased_by = f"{biased_by}+{recipe}" if biased_by else recipe
-        trust *= trust_in(stage.data, len(offered))
+        trust *= trust_in(stage.data, len(offered)) if kept else 1
     names = [name for name in table.names if name not in dropped]
     excerpt = labelled.excerpt(names, None, plain, selected=biased_by, trust=f"{trust:.2g}" if trust < 1 else None)
     return Selected(excerpt, kept, parsed, stage, offered)
@@ -74,3 +77,5 @@ def summarise(recipe: Recipe, stage: Stage) -> None:
             log.info(f"  {line}")
         if len(outcome.summary) > 25:
             log.info("  (the other groups are in the report of `select`)")
+        if outcome.warning:
+            log.warning(f"{step}: {outcome.warning}")

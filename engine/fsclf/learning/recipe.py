@@ -1,6 +1,6 @@
 """Recipes: steps joined by `+`, each with `:key=value` settings, as in `fcbf:top=20+stacking:meta=knn`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from fsclf.errors import UsageError
@@ -24,14 +24,23 @@ class Recipe:
         """The steps that cannot honour row weights."""
         return [name for name, step in zip(self.names, self.steps) if not getattr(step, "takes_weights", False)]
 
+    def with_selectors(self, count: int) -> "Recipe":
+        """Among the first `count` steps, a classifier that can also select, as `lasso` can, does that instead."""
+        kinds, steps = list(self.kinds), list(self.steps)
+        for at, step in enumerate(self.steps[:count]):
+            if hasattr(step, "as_selector"):
+                kinds[at], steps[at] = KEEP, step.as_selector()
+        return replace(self, kinds=tuple(kinds), steps=tuple(steps))
+
     def require_selection(self) -> "Recipe":
-        for name, kind in zip(self.names, self.kinds):
+        selecting = self.with_selectors(len(self.steps))
+        for name, kind in zip(selecting.names, selecting.kinds):
             if kind != KEEP:
                 whole = self.text if self.kinds[-1] in (CLASSIFY, MATCH) else f"{self.text}+svm"
                 raise UsageError(
                     f"{name} does not choose among columns, so it cannot select; try `fsclf train {whole}`"
                 )
-        return self
+        return selecting
 
     def require_classifier(self) -> "Recipe":
         if self.matches_images:

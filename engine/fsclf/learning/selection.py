@@ -26,6 +26,7 @@ class Selection:
     reasons: np.ndarray
     details: dict[str, np.ndarray] = field(default_factory=dict)  # further columns of the report
     summary: list[str] = field(default_factory=list)
+    warning: str | None = None  # why there are fewer features than the user will expect
 
     @classmethod
     def of_varying(cls, data: Dataset, reason: str) -> "Selection":

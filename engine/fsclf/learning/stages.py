@@ -40,12 +40,22 @@ class Stage:
 
     def _selected(self, learned: Selection) -> "Stage":
         chosen = np.flatnonzero(learned.selected)
-        if not len(chosen):
-            raise NoInformation
-        narrowed = replace(self, data=self.data.only(chosen))
+        stage = replace(self, data=self.data.only(chosen))
         if self.transforms:
-            return replace(narrowed, transforms=(*self.transforms, Keep(chosen)))
-        return replace(narrowed, kept=self.kept[chosen], selections=(*self.selections, (self.kept, learned)))
+            stage = replace(stage, transforms=(*self.transforms, Keep(chosen)))
+        else:
+            stage = replace(stage, kept=self.kept[chosen], selections=(*self.selections, (self.kept, learned)))
+        if not len(chosen):
+            raise NothingSignificant(learned.warning, stage) if learned.warning else NoInformation()
+        return stage
+
+
+class NothingSignificant(NoInformation):
+    """No feature is within a limit on false discoveries. Nothing can be trained, but to `select` that is an answer."""
+
+    def __init__(self, message: str, stage: Stage) -> None:
+        super().__init__(message)
+        self.stage = stage
 
 
 @dataclass

@@ -17,7 +17,7 @@ def parse(text: str) -> Recipe:
     parts = [part.strip().split(":") for part in re.split(r"(?<!\d[eE])\+", text)]
     names = tuple(part[0].lower() for part in parts)
     steps = tuple(_step(name, part[1:]) for name, part in zip(names, parts))
-    recipe = Recipe(text, names, tuple(STEPS[name][0] for name in names), steps)
+    recipe = Recipe(text, names, tuple(STEPS[name][0] for name in names), steps).with_selectors(len(steps) - 1)
     if CLASSIFY in recipe.kinds[:-1]:
         raise UsageError(
             f"{text}: a classifier can only be the last step; `crossval` compares recipes joined by commas"

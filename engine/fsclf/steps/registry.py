@@ -8,6 +8,8 @@ from fsclf.learning.recipe import CLASSIFY, KEEP, MATCH, PROJECT
 
 STEPS = {
     "fcbf": (KEEP, "steps.selection.fcbf.Fcbf"),
+    "anova": (KEEP, "steps.selection.anova.Anova"),
+    "stable": (KEEP, "steps.selection.stable.Stable"),
     "gspca": (KEEP, "steps.selection.gspca.GroupedSparsePca"),
     "spca": (KEEP, "steps.selection.spca.SparsePca"),
     "pcorr": (KEEP, "steps.selection.pcorr.PartialCorrelation"),
@@ -23,6 +25,8 @@ STEPS = {
     "nb": (CLASSIFY, "steps.classifiers.bayes.Bayes"),
     "logistic": (CLASSIFY, "steps.classifiers.logistic.Logistic"),
     "scorecard": (CLASSIFY, "steps.classifiers.scorecard.step.Scorecard"),
+    "lasso": (CLASSIFY, "steps.classifiers.lasso.Lasso"),
+    "tsp": (CLASSIFY, "steps.classifiers.tsp.TopScoringPairs"),
     "xgboost": (CLASSIFY, "steps.classifiers.boosting.Xgboost"),
     "bagging": (CLASSIFY, "steps.classifiers.bagging.Bagging"),
     "adaboost": (CLASSIFY, "steps.classifiers.adaboost.AdaBoost"),

@@ -108,3 +108,8 @@ class Dataset:
     def indicators(self) -> np.ndarray:
         """A column per class, with 1 in the rows of that class."""
         return np.eye(len(self.classes))[self.y]
+
+    @property
+    def scored_classes(self) -> np.ndarray:
+        """The indicators of the classes that need a score of their own. Of two classes, only the second does."""
+        return self.indicators[:, 1:] if len(self.classes) == 2 else self.indicators
