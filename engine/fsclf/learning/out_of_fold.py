@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from fsclf.learning.stages import TrainingSet
 from fsclf.learning.step import Context
 from fsclf.runtime.parallel import in_threads
 from fsclf.tables.dataset import Dataset
+
+R = TypeVar("R")
 
 
 class Split(NamedTuple):
@@ -67,14 +69,21 @@ class InnerFolds:
             self.splits[key] = split
         return split
 
+    def map(self, folds: list[Fold], function: Callable[[Split], R]) -> list[R]:
+        return list(in_threads(lambda fold: function(self.split(fold)), folds, self.data.X.size))
+
     def predict(self, folds: list[Fold], fit_and_score: Callable[[Split], np.ndarray]) -> OutOfFold:
-        """What a function makes of each fold's test rows, after learning from its training rows."""
-        parts = in_threads(lambda fold: fit_and_score(self.split(fold)), folds, self.data.X.size)
-        return self.joined(folds, list(parts))
+        """The probabilities that a function gives each fold's test rows, after learning from its training rows."""
+        return self.joined(folds, self.map(folds, fit_and_score))
 
     def joined(self, folds: list[Fold], probabilities: Sequence[np.ndarray]) -> OutOfFold:
-        stacked = np.vstack(probabilities) if folds else np.empty((0, len(self.data.classes)))
-        return OutOfFold(tested_rows(folds), stacked)
+        """The folds' probabilities, each moved from the class shares of its training rows to those of all rows."""
+        data, parts = self.data, [np.empty((0, len(self.data.classes)))]
+        for fold, of_fold in zip(folds, probabilities):
+            in_training = np.bincount(data.y[fold.train], data.row_weights[fold.train])
+            odds = of_fold * data.class_weights / in_training
+            parts.append(odds / odds.sum(axis=1, keepdims=True))
+        return OutOfFold(tested_rows(folds), np.vstack(parts))
 
     def _through_leading_steps(self, train: Dataset, test: Dataset) -> Split:
         try:

@@ -67,9 +67,10 @@ def test_tiny_classes_are_all_kept(recipe):
     assert (scored.predicted == scored.actual).mean() > 0.7
 
 
-def test_monotone_constraints_hold():
+@pytest.mark.parametrize("recipe", ["xgboost:trees=60", "logistic"])
+def test_monotone_constraints_hold(recipe):
     frame = risks(600)
-    model = fsclf.train("xgboost:trees=60", frame, increasing="age", decreasing=["debt"])
+    model = fsclf.train(recipe, frame, increasing="age", decreasing=["debt"])
     for name, sign in (("age", 1), ("debt", -1)):
         path = frame.iloc[[0] * 50].assign(**{name: np.linspace(-3, 3, 50)})
         assert (sign * np.diff(model.predict_proba(path)[:, 1]) >= 0).all()

@@ -12,7 +12,7 @@ from fsclf.fitted.linear import Softmax
 from fsclf.learning.classifier import FoldingClassifier
 from fsclf.learning.out_of_fold import InnerFolds, OutOfFold, Split
 from fsclf.learning.step import Context, setting
-from fsclf.runtime.parallel import in_threads, jobs
+from fsclf.runtime.parallel import jobs
 from fsclf.tables.dataset import Dataset
 
 MOST_TREES = 2_000
@@ -52,10 +52,7 @@ class Xgboost(FoldingClassifier):
         is_long = len(data.y) > REFIT_ROWS
         folds = inner.draw(10 if is_long else 5, enough=ENOUGH_TO_STOP_EARLY)
 
-        def stop_early(split: Split) -> tuple[Any, np.ndarray]:
-            return self.stopped_early(self.binned_split(split), split, context)
-
-        runs = list(in_threads(lambda fold: stop_early(inner.split(fold)), folds))
+        runs = inner.map(folds, lambda split: self.stopped_early(self.binned_split(split), split, context))
         boosters = [booster for booster, _ in runs]
         out_of_fold = inner.joined(folds, [probabilities for _, probabilities in runs])
         if folds and is_long and data.periods is None and not inner.leading_steps:

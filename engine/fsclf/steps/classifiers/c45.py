@@ -5,7 +5,7 @@ A branch per category, fractional rows for missing values, and error-based pruni
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -19,6 +19,8 @@ from fsclf.steps.classifiers.c45_splits import SMALL, Test, best_test
 from fsclf.tables.dataset import Columns, Dataset
 
 DEEPEST = 200
+RARE = 0.1  # of the commonest class
+LEAST_CLASS_WEIGHT = 30  # in rows, so that one tiny class does not starve the others
 PURE_LEAF_DOUBT = 0.01
 LEEWAY = 0.1  # a simpler tree wins unless it is expected to make this many more errors
 
@@ -46,12 +48,21 @@ class C45(Classifier):
     skips_blanks = True
 
     def fit(self, data: Dataset, context: Context) -> Chain:
+        if self.calibrate and data.priors.min() < RARE * data.priors.max():
+            data = _with_equal_classes(data)
         grower, everyone = _Grower(data, self), _Rows(np.arange(len(data.y)), data.row_weights)
         root = grower.grow(everyone, DEEPEST)
         root.collapse()
         if self.prune:
             grower.prune(root, everyone)
         return Chain((), _as_fitted(root), notes={"tree": list(_lines(root, data.columns, data.classes))})
+
+
+def _with_equal_classes(data: Dataset) -> Dataset:
+    """Pruning counts errors, so it would remove every branch that finds a rare class. Calibration undoes this."""
+    each = max(data.class_weights.min(), LEAST_CLASS_WEIGHT)
+    class_factors = np.minimum(each / data.class_weights, 1)
+    return replace(data, weights=data.row_weights * class_factors[data.y])
 
 
 class _Rows(NamedTuple):

@@ -54,8 +54,8 @@ class TunedXgboost(Tuned):
         else:
             best = trials[: self.best]
             chain = _refit(best, data, context)
-            log_probabilities = np.log([np.vstack(trial.probabilities) for trial in best])
-            out_of_fold = inner.joined(folds, [softmax(log_probabilities.mean(axis=0))])
+            by_fold = zip(*(trial.probabilities for trial in best))
+            out_of_fold = inner.joined(folds, [softmax(np.log(of_trials).mean(axis=0)) for of_trials in by_fold])
         return replace(chain, notes=notes | chain.notes), out_of_fold
 
 

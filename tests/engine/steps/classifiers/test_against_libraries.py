@@ -131,7 +131,7 @@ def test_a_forest_agrees_with_scikit_learns_own(case):
 
 @pytest.mark.parametrize("classes", [2, 3])
 def test_boosted_trees_are_xgboosts(classes):
-    frame = messy(150, classes)
+    frame = messy(150, classes).replace(np.inf, 0)  # a lone blank would be scored as neutral
     data = dataset(frame)
     rows = xgboost.DMatrix(
         data.X, data.y, feature_types=["c" if n else "q" for n in data.columns.levels], enable_categorical=True
