@@ -29,7 +29,7 @@ $(BIN)/pip:
 
 .venv/with-core: EXTRAS :=
 .venv/with-search: EXTRAS := [search]
-.venv/with-all: EXTRAS := [cae,cluster,dev]
+.venv/with-all: EXTRAS := [cae,formats,cluster,dev]
 .venv/with-%: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) '.$(EXTRAS)'
 	touch $@
