@@ -11,6 +11,7 @@ from fsclf.runtime.progress import log
 from fsclf.tables.cells.labels import label_key, tidy
 from fsclf.tables.cells.numbers import missing_spellings
 from fsclf.tables.dataset import Columns
+from fsclf.tables.formats.decimals import find_decimal_mark
 from fsclf.tables.roles import Roles
 from fsclf.tables.table import Block, Table
 
@@ -33,7 +34,7 @@ class Match:
         found = [None if there != name and there in own else there for name, there in zip(columns.names, found)]
         absent = [repr(name) for name, there in zip(columns.names, found) if there is None and name not in unused]
         if trained_with.decimal == "," and table.delimiter == "\t" and not table.roles.decimal:
-            table.settle_decimal(commas_are_usual=True)  # refuses if points may be thousands, as they were in training
+            find_decimal_mark(table, commas_are_usual=True)  # refuses if points may be thousands, as in training
         platforms = trained_with.platform, table.roles.platform
         if all(platforms) and platforms[0] != platforms[1]:
             problem = f"{table.name} is from platform {platforms[1]} and the model from {platforms[0]}"

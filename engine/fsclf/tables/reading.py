@@ -1,22 +1,21 @@
-"""The one reader. It tells formats apart by content, so a pipe serves as well as a file."""
+"""The one reader, of files, pipes and DataFrames."""
 
 import io
 import os
-import re
-import shutil
-import weakref
-from collections.abc import Callable, Iterator
-from dataclasses import fields, replace
-from pathlib import Path
-from tempfile import SpooledTemporaryFile
+from dataclasses import fields
 from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
-from fsclf.errors import DataError, UsageError, nearest
-from fsclf.runtime.files import PathLike, codec, decoding
-from fsclf.tables import limits
-from fsclf.tables.formats import delimited
-from fsclf.tables.roles import Roles
-from fsclf.tables.table import Block, Table
+from fsclf.errors import UsageError, nearest
+from fsclf.runtime.files import PathLike, codec
+from fsclf.tables import joining
+from fsclf.tables.formats.decimals import with_decimal_mark
+from fsclf.tables.formats.gene_tables import SUMMARY_ROWS
+from fsclf.tables.formats.opening import open_table
+from fsclf.tables.formats.totals import without_totals
+from fsclf.tables.formats.unpacking import seekable
+from fsclf.tables.reshaping import transposed
+from fsclf.tables.roles import MARK, Roles
+from fsclf.tables.table import Table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,8 +23,6 @@ if TYPE_CHECKING:
     from fsclf.tables.writing import Writable
 
 Source: TypeAlias = "PathLike | IO[bytes] | pd.DataFrame | Table | Writable"
-
-SPOOLED_IN_MEMORY = 32 << 20
 
 
 def read(
@@ -50,123 +47,55 @@ def read(
         source = source.to_frame()
     if isinstance(source, Table):
         table = source
-    elif hasattr(source, "iloc"):
-        from fsclf.tables.formats.frames import from_frame
-
-        table = from_frame(source)
-    elif isinstance(source, str | os.PathLike) or (hasattr(source, "read") and not isinstance(source, io.TextIOBase)):
-        table = _read_file(source, encoding, delimiter, no_header, sheet)
     else:
-        raise UsageError(f"a table is a path, a binary stream or a DataFrame, not {type(source).__name__}")
+        table = _with_own_roles(_open(source, encoding, delimiter, no_header, sheet))
+        if roles.get("decimal"):
+            table = table.with_roles(decimal=roles["decimal"])
+        elif table.delimiter and table.roles.decimal not in (".", ","):
+            table = with_decimal_mark(table)
+        table = without_totals(table)
 
-    if table is not source:
-        for name in sorted(set(table.header) - set(table.names)):
-            table = table.with_roles(**vars(Roles.from_header(name).among(table.names)))
-    if table is not source and table.delimiter and not roles.get("decimal") and table.roles.decimal not in (".", ","):
-        table = replace(table, roles=replace(table.roles, decimal=table.settle_decimal(table.delimiter == ";")))
     if transpose:
-        from fsclf.tables.reshaping import transposed
-
         table = transposed(table)
     if labels:
-        table = _with_labels(table, Path(labels), encoding)
-    return table.with_roles(**roles)
+        table = _with_labels(table, os.fspath(labels), encoding, may_turn=not transpose)
+    table.refuse_repeated_names()
+    return table.with_roles(keep=sorted(SUMMARY_ROWS.intersection(table.header))).with_roles(**roles)
 
 
-def _read_file(source: Any, encoding: str, delimiter: str | None, no_header: bool, sheet: str | None) -> Table:
-    name = os.fspath(source) if isinstance(source, str | os.PathLike) else "standard input"
-    file = _seekable(source, name)
-    magic = file.read(4)
-    file.seek(0)
-    if magic == b"PAR1":
-        from fsclf.tables.formats.frames import read_parquet
+def _open(source: Any, encoding: str, delimiter: str | None, no_header: bool, sheet: str | None) -> Table:
+    if hasattr(source, "iloc"):
+        from fsclf.tables.formats.frames import from_frame
 
-        return _closing(read_parquet(file, name), file)
-    if magic == b"PK\x03\x04":
-        from fsclf.tables.formats import workbook
-
-        with file:
-            return workbook.read(file, name, sheet, no_header)
-    if magic == b"\xd0\xcf\x11\xe0":
-        file.close()
-        raise DataError(f"{name} is an old or encrypted Excel workbook; save it as xlsx or CSV")
-
-    stream = io.TextIOWrapper(file, encoding)
-    with decoding(name, encoding):
-        opening = stream.read(1 << 16)
-        stream.seek(0)
-        if special := _special_reader(opening):
-            with stream:
-                return special(stream, name)
-        table = delimited.read(stream, name, delimiter, no_header)
-
-    def parts() -> Iterator[Callable[[], Block]]:
-        with decoding(name, encoding):
-            yield from table.parts()
-
-    return _closing(replace(table, parts=parts), stream)
+        return from_frame(source)
+    if isinstance(source, str | os.PathLike) or (hasattr(source, "read") and not isinstance(source, io.TextIOBase)):
+        name = os.fspath(source) if isinstance(source, str | os.PathLike) else "standard input"
+        return open_table(source, name, encoding, delimiter, no_header, sheet)
+    raise UsageError(f"a table is a path, a binary stream or a DataFrame, not {type(source).__name__}")
 
 
-def _special_reader(opening: str) -> Callable[[Any, str], Table] | None:
-    if re.search(r"(?im)^[ \t]*@relation\s", opening):
-        from fsclf.tables.formats import arff
-
-        return arff.read
-    if kind := re.match(r"(#1\.\d\s)|\s*!Series_", opening):
-        from fsclf.tables.formats import expression
-
-        return expression.read_gct if kind[1] else expression.read_series_matrix
-    return None
-
-
-def _seekable(source: Any, name: str) -> IO[bytes]:
-    """The unpacked bytes of a file or stream, in a file of our own that can be read more than once."""
-    file: IO[bytes]
-    if isinstance(source, str | os.PathLike) and os.path.isfile(source):
-        file = open(source, "rb")  # noqa: SIM115
-    else:
-        file = SpooledTemporaryFile(SPOOLED_IN_MEMORY)  # noqa: SIM115
-        if isinstance(source, str | os.PathLike):
-            with open(source, "rb") as pipe:
-                shutil.copyfileobj(pipe, file, 1 << 20)
-        else:
-            shutil.copyfileobj(source, file, 1 << 20)
-        file.seek(0)
-    packed = file.read(2) == b"\x1f\x8b"
-    file.seek(0)
-    return _unpacked(file, name) if packed else file
-
-
-def _unpacked(file: IO[bytes], name: str) -> IO[bytes]:
-    import gzip
-    import zlib
-
-    plain = SpooledTemporaryFile(SPOOLED_IN_MEMORY)  # noqa: SIM115
-    try:
-        with file, gzip.open(file) as packed:
-            while chunk := packed.read(1 << 20):
-                plain.write(chunk)
-                limits.check_unpacked(plain.tell(), file.tell(), name)
-    except (EOFError, gzip.BadGzipFile, zlib.error):
-        raise DataError(f"{name} is a damaged or unfinished gzip file; copy it again") from None
-    plain.seek(0)
-    return plain
-
-
-def _closing(table: Table, file: IO[Any]) -> Table:
-    weakref.finalize(table.parts, file.close)
+def _with_own_roles(table: Table) -> Table:
+    """The table with the roles that an earlier command wrote into its header."""
+    for name in sorted(name for name in table.header if name.startswith(MARK)):
+        table = table.with_roles(**vars(Roles.from_header(name).among(table.names)))
     return table
 
 
-def _with_labels(table: Table, path: Path, encoding: str) -> Table:
-    from fsclf.tables import joining
-
-    with _seekable(path, str(path)) as file:
-        text = file.read().decode(encoding, errors="replace")
+def _with_labels(table: Table, path: str, encoding: str, may_turn: bool) -> Table:
+    """If the labels' ids stand in the table's header, the table has a gene a row and is turned."""
+    with seekable(path, path) as file:
+        content = file.read()  # once, as the path may be a pipe
+    text = content.decode(encoding, errors="replace")
     if joining.is_cls(text):
-        return joining.join_cls(table, text, str(path))
-    labels = read(path, encoding=encoding, decimal=".", no_header=True)
-    first_row = [cell.strip() for cell in labels.whole().text[: len(labels.header)].to_pylist()]
-    if set(first_row).isdisjoint(joining.ids_of(table)):  # so it is a header
-        labels = read(path, encoding=encoding, decimal=".")
+        return joining.join_cls(table, text, path)
+
+    def read_labels(no_header: bool) -> Table:
+        labels = open_table(io.BytesIO(content), path, encoding, no_header=no_header)
+        labels.refuse_repeated_names()
+        return labels
+
+    every_row = read_labels(no_header=True)
+    if may_turn and joining.names_the_columns(every_row, table):
+        table = transposed(table)
+    labels = read_labels(no_header=False) if joining.has_header(every_row, table) else every_row
     return joining.join_by_id(table, labels)

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Protocol, TypeVar
+from functools import cached_property, partial
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +12,8 @@ import pyarrow as pa
 from fsclf.errors import DataError, listing, nearest
 from fsclf.runtime.parallel import in_threads
 from fsclf.tables import limits
-from fsclf.tables.cells.numbers import Numbers, parse, settle_decimal
+from fsclf.tables.cells.names import is_respelling, spelling_key
+from fsclf.tables.cells.numbers import Numbers, parse
 from fsclf.tables.roles import MARK, Roles
 
 R = TypeVar("R")
@@ -50,6 +51,31 @@ class TextBlock:
         parsed = parse(self.text, roles.decimal, roles.na, wanted.ravel())
         return Numbers(*(part.reshape(wanted.shape).take(columns, axis=1) for part in parsed))
 
+    def rows(self, first: int, count: int) -> "TextBlock":
+        cells = self.text.slice(first * self.width, count * self.width)
+        return TextBlock(cells, self.width, self.lines[first : first + count])
+
+    def only(self, wanted: np.ndarray) -> "TextBlock":
+        """The rows for which `wanted` is true."""
+        return TextBlock(self.text.filter(np.repeat(wanted, self.width)), self.width, self.lines[wanted])
+
+
+class RaggedRows(DataError):
+    """Some rows of a block have too few cells or too many. A caller that can do without them takes the others."""
+
+    def __init__(self, message: str, block: Block, faults: list[tuple[int, str, list[str]]]) -> None:
+        super().__init__(message)
+        self.block = block  # the sound rows
+        self.faults = faults  # the line, the reason and the cells of each ragged row
+
+
+def sound_rows(part: Callable[[], Block]) -> Block:
+    """A part's block, without any ragged rows. It serves a first look at a table, before the table is read in full."""
+    try:
+        return part()
+    except RaggedRows as ragged:
+        return ragged.block
+
 
 @dataclass(frozen=True)
 class Table:
@@ -60,11 +86,15 @@ class Table:
     descriptions: dict[str, str] = field(default_factory=dict)
     row_word: str = "line"
     delimiter: str | None = None  # of a text file, whose numbers may be written in a local style
+    last_rows: Callable[[], Block] | None = None  # of a text file or a sheet, which may end in a row of totals
+    namesakes: tuple[tuple[str, ...], ...] = ()  # the columns of each gene that was listed more than once
 
     def __post_init__(self) -> None:
         limits.check(len(self.header), limits.COLUMNS, "columns", self.name)
         if all(name.startswith(MARK) for name in self.header):
             raise DataError(f"{self.name} has no columns")
+
+    def refuse_repeated_names(self) -> None:
         if len(set(self.header)) < len(self.header):
             name = Counter(self.header).most_common(1)[0][0]
             places = [at + 1 for at, other in enumerate(self.header) if other == name]
@@ -85,15 +115,23 @@ class Table:
 
     @cached_property
     def _loose_names(self) -> dict[str, str | None]:
-        loose: dict[str, str | None] = {}
-        for name in self.names:
-            key = _loosely(name)
-            loose[key] = None if key in loose else name
-        return loose
+        return _only_names(self.names, _loosely)
+
+    @cached_property
+    def _respelt_names(self) -> dict[str, str | None]:
+        return _only_names(self.names, spelling_key)
 
     def find(self, name: str) -> str | None:
-        """The column of this name, or else the only one that differs in letter case or in spaces for underscores."""
-        return name if name in self._places else self._loose_names.get(_loosely(name))
+        """The column of this name, or else the only one that is another spelling of it.
+
+        Spellings differ in letter case, in spaces for underscores, in R's dots, or in the version of an Ensembl id.
+        """
+        if name in self._places:
+            return name
+        if (found := self._loose_names.get(_loosely(name))) is not None or name.isalpha():
+            return found
+        found = self._respelt_names.get(spelling_key(name))
+        return found if found is not None and is_respelling(name, found) else None
 
     def require(self, name: str, purpose: str) -> str:
         if (found := self.find(name)) is None:
@@ -118,13 +156,21 @@ class Table:
         return in_threads(lambda part: function(part()), self.parts())
 
     def first_block(self) -> Block:
-        return next(iter(self.parts()))()
+        return next(self.sound_blocks())
 
-    def settle_decimal(self, commas_are_usual: bool) -> str | None:
-        cells = self.first_block().cells(np.arange(len(self.header)))
-        if not commas_are_usual and b"," not in cells.buffers()[2].to_pybytes():
-            return None
-        return settle_decimal(cells.unique(), commas_are_usual, self.name)
+    def sound_blocks(self) -> Iterator[Block]:
+        return map(sound_rows, self.parts())
+
+    def with_blocks(self, change: Callable[[Any], Block]) -> "Table":
+        """This table with each block changed as it is read."""
+
+        def changed(part: Callable[[], Block]) -> Block:
+            try:
+                return change(part())
+            except RaggedRows as ragged:
+                raise RaggedRows(str(ragged), change(ragged.block), ragged.faults) from None
+
+        return replace(self, parts=lambda: (partial(changed, part) for part in self.parts()))
 
     def lines(self) -> np.ndarray:
         return np.concatenate(list(self.map(lambda block: block.lines)))
@@ -145,6 +191,15 @@ class Table:
         places = self.places(names)
         coded = pa.chunked_array(self.map(lambda block: block.cells(places))).dictionary_encode().combine_chunks()
         return coded.indices.to_numpy().reshape(-1, len(names)), coded.dictionary.to_pylist()
+
+
+def _only_names(names: list[str], key_of: Callable[[str], str]) -> dict[str, str | None]:
+    """The name that has each key, or None where several have it."""
+    only: dict[str, str | None] = {}
+    for name in names:
+        key = key_of(name)
+        only[key] = None if key in only else name
+    return only
 
 
 def _loosely(name: str) -> str:

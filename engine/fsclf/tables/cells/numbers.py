@@ -8,8 +8,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fsclf.errors import DataError
-
 MISSING = frozenset(
     {"", "?", "na", "n/a", "n.a.", "<na>", "nan", "null", "\\n"}
     | {"#n/a", "#na", "#nv", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
@@ -20,7 +18,7 @@ LARGEST = 1e30  # beyond this a value is an infinity in disguise, and like one c
 
 _PLAIN = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 _GAP = " '’\u00a0\u202f"
-_DRESSING = (  # each pattern and its replacement; in order, they strip a spreadsheet's formatting from a number
+_FORMATTING = (  # each pattern and its replacement; in order, they strip a spreadsheet's formatting from a number
     ("−", "-"),
     (r"^\((.*)\)$|^(.*\d)-$", r"-\1\2"),
     (rf"^([+-]?)[$€£¥][{_GAP}]?|[{_GAP}]?[$€£¥]$", r"\1"),
@@ -34,17 +32,26 @@ class Numbers(NamedTuple):
 
 
 def parse(cells: pa.Array, decimal: str | None = None, na: Sequence[str] = (), wanted: Any = True) -> Numbers:
-    """Read the `wanted` cells as numbers. With no `decimal` mark settled, a point is one and a comma makes a word."""
-    simple = pc.replace_substring(pc.replace_substring(cells, ".", " "), ",", ".") if decimal == "," else cells
+    """Read the `wanted` cells as numbers. With no `decimal` mark settled, a point is one and a comma makes a word.
+
+    Most cells are plain, like `-1.5`, and Arrow converts those at once. Each distinct one of the others is looked at.
+    """
+    with_points = cells
+    if decimal == ",":  # a point that parts thousands becomes a space, so that its cell is not plain
+        with_points = pc.replace_substring(pc.replace_substring(cells, ".", " "), ",", ".")
     try:
-        values = _floats(simple, plain := _look_plain(simple) & wanted)
-    except pa.ArrowInvalid:
-        values = _floats(simple, plain := _matches(simple, _PLAIN) & wanted)
+        plain = _look_plain(with_points) & wanted
+        values = _floats(with_points, plain)
+    except pa.ArrowInvalid:  # a cell such as 2018-03-01 passed the quick test
+        plain = matches(with_points, _PLAIN) & wanted
+        values = _floats(with_points, plain)
+
     words = np.zeros(len(cells), bool)
-    if len(rest := np.flatnonzero(plain != wanted)):
-        odd = cells.take(rest).dictionary_encode()
-        distinct, which = _parse_odd(odd.dictionary, decimal, na), odd.indices.to_numpy()
-        values[rest], words[rest] = distinct.values[which], distinct.words[which]
+    others = np.flatnonzero(plain != wanted)
+    if len(others):
+        coded = cells.take(others).dictionary_encode()
+        distinct, which = _parse_formatted(coded.dictionary, decimal, na), coded.indices.to_numpy()
+        values[others], words[others] = distinct.values[which], distinct.words[which]
     return Numbers(blank_out(values, na), words)
 
 
@@ -64,24 +71,6 @@ def missing_spellings(na: Sequence[str], among_numbers: bool = False) -> frozens
     return (MISSING_NUMBER if among_numbers else MISSING) | {code.strip().casefold() for code in na}
 
 
-def settle_decimal(cells: pa.Array, commas_are_usual: bool, where: str) -> str | None:
-    """The decimal mark that a sample of a file's cells points to; None if no number in it has a comma."""
-    cells = _undress(cells)
-    for_comma = _written_with(cells, ",")
-    for_point = _written_with(cells, ".")
-    commas, points = (for_comma & ~for_point).sum(), (for_point & ~for_comma).sum()
-    if commas > points:
-        return ","
-    has_comma = _matches(cells, ",")
-    if points:
-        return "." if (for_point & has_comma).any() else None
-    doubtful = for_comma & for_point & (has_comma | (_matches(cells, r"\.") & commas_are_usual))
-    if doubtful.any():
-        example = cells[int(doubtful.argmax())].as_py()
-        raise DataError(f"{where}: {example!r} may hold a decimal mark or thousands; pass --decimal . or --decimal ,")
-    return None
-
-
 def _look_plain(cells: pa.Array) -> np.ndarray:
     """A quick first sieve: cells that start like a number and end in a digit."""
     _, offsets, content = cells.buffers()
@@ -91,7 +80,9 @@ def _look_plain(cells: pa.Array) -> np.ndarray:
     text = np.frombuffer(content, np.uint8)
     places = bounds.astype(np.intp)
     first, last = text.take(places[:-1], mode="clip"), text.take(places[1:] - 1, mode="clip")
-    return (bounds[1:] > bounds[:-1]) & (first - ord("-") <= ord("9") - ord("-")) & (last - ord("0") <= 9)
+    # Bytes wrap around below zero, so one comparison tests a range. From "-" to "9" lie the point and the digits.
+    starts_well, ends_well = first - ord("-") <= ord("9") - ord("-"), last - ord("0") <= 9
+    return (bounds[1:] > bounds[:-1]) & starts_well & ends_well
 
 
 def _floats(cells: pa.Array, where: np.ndarray) -> np.ndarray:
@@ -101,31 +92,32 @@ def _floats(cells: pa.Array, where: np.ndarray) -> np.ndarray:
     return np.where(where, np.frombuffer(cast.buffers()[1], float, len(cast), cast.offset * 8), np.nan)
 
 
-def _parse_odd(cells: pa.Array, decimal: str | None, na: Sequence[str]) -> Numbers:
+def _parse_formatted(cells: pa.Array, decimal: str | None, na: Sequence[str]) -> Numbers:
+    """Read cells that may be missing, or have signs of currency, percent or thousands."""
     spellings = pa.array(sorted(missing_spellings(na, among_numbers=True)))
     missing = pc.is_in(pc.utf8_lower(pc.utf8_trim_whitespace(cells)), spellings).to_numpy(zero_copy_only=False)
     if missing.all():
         return Numbers(np.full(len(cells), np.nan), ~missing)
-    cells = _undress(cells)
-    valid = _written_with(cells, decimal) & ~missing
+    cells = without_formatting(cells)
+    valid = written_with(cells, decimal) & ~missing
     bare = pc.replace_substring_regex(cells, f"[{_GAP}{'.' if decimal == ',' else ','}]", "")
     return Numbers(_floats(pc.replace_substring(bare, ",", "."), valid), ~valid & ~missing)
 
 
-def _undress(cells: pa.Array) -> pa.Array:
+def without_formatting(cells: pa.Array) -> pa.Array:
     cells = pc.utf8_trim_whitespace(cells)
-    if _matches(cells, "[−($€£¥%]|-$").any():
-        for pattern, replacement in _DRESSING:
+    if matches(cells, "[−($€£¥%]|-$").any():
+        for pattern, replacement in _FORMATTING:
             cells = pc.replace_substring_regex(cells, pattern, replacement)
     return cells
 
 
-def _written_with(cells: pa.Array, decimal: str | None) -> np.ndarray:
+def written_with(cells: pa.Array, decimal: str | None) -> np.ndarray:
     """Which cells are numbers if `decimal` is the decimal mark and the other mark may part thousands."""
     mark, gaps = {None: (r"\.", _GAP), ".": (r"\.", _GAP + ","), ",": (",", _GAP + ".")}[decimal]
     whole = rf"(\d+|[1-9]\d{{0,2}}([{gaps}]\d{{3}})+)"
-    return _matches(cells, rf"^[+-]?({whole}({mark}\d*)?|{mark}\d+)([eE][+-]?\d+)?$")
+    return matches(cells, rf"^[+-]?({whole}({mark}\d*)?|{mark}\d+)([eE][+-]?\d+)?$")
 
 
-def _matches(cells: pa.Array, pattern: str) -> np.ndarray:
+def matches(cells: pa.Array, pattern: str) -> np.ndarray:
     return pc.match_substring_regex(cells, pattern).to_numpy(zero_copy_only=False)

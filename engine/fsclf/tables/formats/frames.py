@@ -1,17 +1,14 @@
-"""Tables whose columns have types already: DataFrames and Parquet files."""
+"""DataFrames, whose columns have types already."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
-from typing import IO
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from fsclf.errors import DataError
-from fsclf.tables import limits
 from fsclf.tables.cells.numbers import Numbers, blank_out, parse
 from fsclf.tables.roles import Roles
 from fsclf.tables.table import Block, Table
@@ -60,7 +57,7 @@ def from_frame(frame: pd.DataFrame) -> Table:
         frame = frame.copy()
     index = [name for name in frame.index.names if name is not None and name not in frame.columns]
     frame = frame.reset_index(index).set_axis(frame.index) if index else frame
-    blocks = len(frame) // _rows_per_block(frame.shape[1]) + 1
+    blocks = len(frame) // rows_per_block(frame.shape[1]) + 1
     ends = np.arange(blocks + 1) * len(frame) // blocks
 
     def parts() -> Iterator[Callable[[], Block]]:
@@ -77,32 +74,7 @@ def from_frame(frame: pd.DataFrame) -> Table:
     )
 
 
-def read_parquet(file: IO[bytes], name: str) -> Table:
-    from pyarrow.parquet import ParquetFile
-
-    def frames() -> Iterator[pd.DataFrame]:
-        """An empty frame that shows the columns, and then the rows."""
-        try:
-            parquet = ParquetFile(file)
-            groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
-            limits.check_unpacked(sum(group.total_byte_size for group in groups), file.seek(0, 2), name)
-            batches = parquet.iter_batches(_rows_per_block(len(parquet.schema_arrow)))
-            yield parquet.schema_arrow.empty_table().to_pandas(ignore_metadata=True)
-            yield from (batch.to_pandas(ignore_metadata=True, integer_object_nulls=True) for batch in batches)
-        except (pa.ArrowException, OSError, UnicodeError) as error:
-            raise DataError(f"{name} is a damaged Parquet file: {error}") from None
-
-    def parts() -> Iterator[Callable[[], Block]]:
-        rows = 0
-        for frame in frames():
-            yield partial(FrameBlock, frame, rows)
-            rows += len(frame)
-
-    empty = from_frame(next(frames()).rename(columns={"__index_level_0__": ""}))
-    return Table(name, empty.header, parts, empty.roles, row_word="row")
-
-
-def _rows_per_block(columns: int) -> int:
+def rows_per_block(columns: int) -> int:
     return max(100, BLOCK_CELLS // max(columns, 1))
 
 
@@ -111,5 +83,18 @@ def _all_or(mask: np.ndarray) -> np.ndarray | slice:
 
 
 def _text(column: pd.Series) -> pa.Array:
-    text = pa.array(column if column.dtype.kind in "iuf" else column.astype("string")).cast(pa.string()).fill_null("")
+    if column.dtype.kind not in "iuf":
+        column = _decoded(column).astype("string")
+    text = pa.array(column).cast(pa.string()).fill_null("")
     return text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
+
+
+def _decoded(column: pd.Series) -> pd.Series:
+    """Bytes are text if they can be, and are else written in hexadecimal, as suits a binary id."""
+
+    def decode(cell: bytes) -> str:
+        text = cell.decode(errors="replace")
+        return text if text.isprintable() and "\ufffd" not in text else cell.hex()
+
+    holds_bytes = pd.api.types.infer_dtype(column) == "bytes"
+    return column.map(decode, na_action="ignore") if holds_bytes else column

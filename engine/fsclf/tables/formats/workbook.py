@@ -1,56 +1,101 @@
-"""Excel workbooks."""
+"""Spreadsheets: xlsx, xlsb, xls and ods."""
 
 import re
 import zipfile
 import zlib
+from dataclasses import replace
 from typing import IO
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError
 
 from fsclf.errors import DataError, listing, nearest
 from fsclf.tables import limits
-from fsclf.tables.formats.layout import Rows, find_layout
+from fsclf.tables.formats.layout import find_layout
+from fsclf.tables.formats.rows import Rows
 from fsclf.tables.table import Table
+
+_OPEN_DOCUMENT = "content.xml"
 
 
 def read(file: IO[bytes], name: str, sheet: str | None, no_header: bool) -> Table:
     try:
-        _check_size(file, name)
+        members = _check_archive(file, name) if file.read(2) == b"PK" else []
         file.seek(0)
         book = CalamineWorkbook.from_filelike(file)
-        values = _choose_sheet(book, sheet, name).to_python(skip_empty_area=False)
+        knows_merges = _OPEN_DOCUMENT not in members  # calamine does not read those of ods files
+        chosen = _choose_sheet(book, sheet, name, knows_merges)
+        text = [[cell_text(value) for value in row] for row in chosen.to_python(skip_empty_area=False)]
+        if knows_merges:
+            _fill_merged_cells(text, chosen)
+    except PasswordError:
+        raise DataError(f"{name} is protected by a password; save a copy without it") from None
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError) as error:
-        raise DataError(f"{name} is not a readable xlsx workbook ({error}); unzip it or save it again") from None
-    text = [[cell_text(value) for value in row] for row in values]
-    rows = Rows.of_lists(text, range(1, len(text) + 1)).without_blanks()
+        raise DataError(f"{name} is not a readable workbook ({error}); save the table again as xlsx or CSV") from None
+
+    rows = Rows.of_lists(text, range(1, len(text) + 1))
     layout = find_layout(rows, no_header, name)
-    return Table.of_block(name, layout.header, layout.square(rows, name), row_word="row")
+    block = layout.square(rows)
+    return replace(Table.of_block(name, layout.header, block, row_word="row"), last_rows=lambda: block)
 
 
 def cell_text(value: object) -> str:
     """A typed value as a person would have written it."""
-    return repr(value).removesuffix(".0") if isinstance(value, float) else "" if value is None else str(value)
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
+    return "" if value is None else str(value)
 
 
-def _choose_sheet(book: CalamineWorkbook, wanted: str | None, name: str) -> CalamineSheet:
+def _choose_sheet(book: CalamineWorkbook, wanted: str | None, name: str, with_merges: bool) -> CalamineSheet:
     titles = [title for title in book.sheet_names if wanted is None or title.casefold() == wanted.casefold()]
     if wanted is not None and not titles:
         raise DataError(f"{name} has no sheet {wanted!r}; {nearest(wanted, book.sheet_names)}")
-    sheets = [sheet for title in titles if (sheet := book.get_sheet_by_name(title, load_merged_cells=False)).end]
-    if not sheets:
+    sheets = [book.get_sheet_by_name(title, load_merged_cells=with_merges) for title in titles]
+    filled = [sheet for sheet in sheets if sheet.end]
+    if not filled:
         raise DataError(f"{name} is empty")
-    if len(sheets) > 1:
-        raise DataError(f"{name} has several sheets ({listing([s.name for s in sheets])}); name one with --sheet")
-    return sheets[0]
+    if len(filled) > 1:
+        titles = [sheet.name for sheet in filled]
+        raise DataError(f"{name} has several sheets ({listing(titles)}); name one with --sheet")
+    return filled[0]
 
 
-def _check_size(file: IO[bytes], name: str) -> None:
-    """A sheet is laid out in memory as a full rectangle, however few of its cells are filled."""
+def _fill_merged_cells(text: list[list[str]], sheet: CalamineSheet) -> None:
+    """A merged cell holds its value once, but shows it beside every row. Merges across a row are titles and notes."""
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+        if top < len(text) and left < len(text[top]):
+            for row in text[top + 1 : bottom + 1]:
+                row[left] = text[top][left]
+
+
+def _check_archive(file: IO[bytes], name: str) -> list[str]:
+    """The names in a zip file, if it is a workbook that fits in memory."""
     with zipfile.ZipFile(file) as archive:
-        members = archive.infolist()
-        limits.check_unpacked(sum(m.file_size for m in members), sum(m.compress_size for m in members), name)
+        members, names = archive.infolist(), archive.namelist()
+        _refuse_other_archives(names, name)
+        unpacked = sum(member.file_size for member in members)
+        limits.check_unpacked(unpacked, sum(member.compress_size for member in members), name)
         for member in members:
             with archive.open(member) as part:
-                if corner := re.search(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', part.read(4096)):
-                    columns = sum((letter - 64) * 26**at for at, letter in enumerate(reversed(corner[1])))
-                    limits.check(columns * int(corner[2]), limits.WHOLE_CELLS, "cells in a sheet", name)
+                limits.check(_declared_cells(part.read(4096)), limits.WHOLE_CELLS, "cells in a sheet", name)
+    return names
+
+
+def _refuse_other_archives(members: list[str], name: str) -> None:
+    if _OPEN_DOCUMENT in members or any(member.startswith("xl/") for member in members):
+        return
+    if all(member.endswith(".npy") for member in members):
+        raise DataError(f"{name} holds NumPy arrays, not a table; load it in Python, and save it with names as CSV")
+    if "[Content_Types].xml" in members:
+        raise DataError(f"{name} is a Word or PowerPoint document, not a table; save the table as CSV")
+    raise DataError(f"{name} is a zip archive of {listing(members, 3)}; unzip it, and give the table that it holds")
+
+
+def _declared_cells(opening: bytes) -> int:
+    """A sheet is laid out in memory as a full rectangle, however few of its cells are filled."""
+    corner = re.search(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', opening)
+    if not corner:
+        return 0
+    columns = 0
+    for letter in corner[1]:
+        columns = 26 * columns + letter - ord("A") + 1
+    return columns * int(corner[2])

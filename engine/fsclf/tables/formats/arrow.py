@@ -1,0 +1,66 @@
+"""Parquet and Feather files."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import IO
+
+import pandas as pd
+import pyarrow as pa
+
+from fsclf.errors import DataError
+from fsclf.tables import limits
+from fsclf.tables.formats.frames import FrameBlock, from_frame, rows_per_block
+from fsclf.tables.table import Block, Table
+
+_Batches = Iterator[pa.Table | pa.RecordBatch]  # an empty table that shows the columns, and then the rows
+
+
+def read_parquet(file: IO[bytes], name: str) -> Table:
+    from pyarrow.parquet import ParquetFile
+
+    def batches() -> _Batches:
+        parquet = ParquetFile(file)
+        groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
+        limits.check_unpacked(sum(group.total_byte_size for group in groups), file.seek(0, 2), name)
+        yield parquet.schema_arrow.empty_table()
+        yield from parquet.iter_batches(rows_per_block(len(parquet.schema_arrow)))
+
+    return _table_of(batches, name, "Parquet")
+
+
+def read_feather(file: IO[bytes], name: str) -> Table:
+    def batches() -> _Batches:
+        feather = pa.ipc.open_file(file)
+        yield feather.schema.empty_table()
+        yield from map(feather.get_batch, range(feather.num_record_batches))
+
+    return _table_of(batches, name, "Feather")
+
+
+def _table_of(batches: Callable[[], _Batches], name: str, kind: str) -> Table:
+    def frames() -> Iterator[tuple[pd.DataFrame, pa.Schema]]:
+        try:
+            for batch in batches():
+                yield batch.to_pandas(ignore_metadata=True, integer_object_nulls=True), batch.schema
+        except (pa.ArrowException, OSError, UnicodeError) as error:
+            raise DataError(f"{name} is a damaged {kind} file: {error}") from None
+
+    def parts() -> Iterator[Callable[[], Block]]:
+        rows = 0
+        for frame, _ in frames():
+            yield partial(FrameBlock, frame, rows)
+            rows += len(frame)
+
+    frame, schema = next(frames())
+    unnamed = {"__index_level_0__": "", "__null_dask_index__": ""}
+    empty = from_frame(frame.rename(columns=unnamed))
+    index = [unnamed.get(column, column) for column in _stored_index(schema)]
+    return Table(name, empty.header, parts, empty.roles, row_word="row").with_roles(identifiers=index)
+
+
+def _stored_index(schema: pa.Schema) -> list[str]:
+    """The columns that were the index of the DataFrame that pandas saved. A plain range is not stored as one."""
+    try:
+        return [column for column in schema.pandas_metadata["index_columns"] if column in schema.names]
+    except (TypeError, KeyError, ValueError):  # another program wrote the file
+        return []
