@@ -18,7 +18,6 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 import fsclf
-from fsclf.fitted import running
 from fsclf.fitted.composite import Pipe
 from fsclf.fitted.distance import Neighbours
 from fsclf.learning.metrics import roc_auc
@@ -85,9 +84,7 @@ def test_the_svm_for_long_tables_ranks_as_well_as_the_exact_one(monkeypatch, ker
     assert roc_auc(dataset(new).y, approximate) > roc_auc(dataset(new).y, exact) - 0.01
 
 
-@pytest.mark.parametrize("budget", [np.inf, 0], ids=["numpy", "compiled"])
-def test_a_forest_is_the_mean_of_scikit_learns_trees(case, monkeypatch, budget):
-    monkeypatch.setattr(running, "WALKS_BEFORE_COMPILING", budget)
+def test_a_forest_is_the_mean_of_scikit_learns_trees(case):
     data = dataset(case.frames[0])
     grown = RandomForest(trees=20).grow(data.X, data.y, seed=0)
     on_thresholds = np.resize(grown[0].tree_.threshold, (len(grown[0].tree_.threshold), 6)).T.repeat(6).reshape(-1, 6)
@@ -97,14 +94,11 @@ def test_a_forest_is_the_mean_of_scikit_learns_trees(case, monkeypatch, budget):
     np.testing.assert_allclose(probabilities[:, -expected.shape[1] :], expected, atol=1e-6)
 
 
-def test_compiled_walks_take_gaps_and_categories_as_numpy_does(monkeypatch):
-    train, new = (messy(300, classes=3, seed=seed) for seed in (0, 1))
-    model, found = fsclf.train("c45:prune=false", train), []
-    assert any("colour" in line for line in model.describe()["tree"])
-    for budget in (np.inf, 0):
-        monkeypatch.setattr(running, "WALKS_BEFORE_COMPILING", budget)
-        found.append(model.predict_proba(new))
-    np.testing.assert_allclose(*found)
+def test_complete_rows_score_the_same_beside_rows_with_gaps():
+    trees = fsclf.train("c45:prune=false", planted(300, classes=3, strength=1)).chain
+    complete = dataset(planted(200, classes=3, seed=1)).X
+    with_gap = np.vstack([complete, np.full(6, np.nan)])
+    np.testing.assert_allclose(trees.predict_proba(with_gap)[:-1], trees.predict_proba(complete))
 
 
 @pytest.mark.parametrize(("rows", "k"), [(10, 5), (33, 1), (64, 20), (500, 7), (500, 200)])
