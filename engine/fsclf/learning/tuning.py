@@ -4,7 +4,6 @@ A Gaussian process models cross-validated ROC AUC, and proposes the next trial. 
 is dropped. This is the only module that knows scikit-optimize.
 """
 
-import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -16,6 +15,7 @@ from fsclf.learning.classifier import FoldingClassifier
 from fsclf.learning.step import setting
 from fsclf.runtime.parallel import in_workers
 from fsclf.runtime.progress import track
+from fsclf.runtime.silence import ignoring_warnings
 
 Settings: TypeAlias = dict[str, Any]
 
@@ -120,7 +120,7 @@ class _Proposer:
         tried = [start]
         while True:
             yield tried[-1]
-            with warnings.catch_warnings(action="ignore"):
+            with ignoring_warnings():
                 places = [self.optimizer.ask(), *self.rng.random((100, len(self.space)))]
             options = ({name: r.value(at) for (name, r), at in zip(self.space.items(), place)} for place in places)
             if (fresh := next((option for option in options if option not in tried), None)) is None:
@@ -128,5 +128,5 @@ class _Proposer:
             tried.append(fresh)
 
     def tell(self, settings: Settings, score: float) -> None:
-        with warnings.catch_warnings(action="ignore"):  # a flat score leaves the process nothing to converge on
+        with ignoring_warnings():  # a flat score leaves the process nothing to converge on
             self.optimizer.tell([span.place(settings[name]) for name, span in self.space.items()], -score)

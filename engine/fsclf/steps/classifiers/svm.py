@@ -63,7 +63,8 @@ class Svm(Classifier):
         gram = X @ X.T if self.kernel == "linear" else rbf(X, X, gamma)
         dual, bias = np.zeros(sides.shape), np.zeros(sides.shape[1])
         for at, side in enumerate(sides.T):
-            machine = SVC(C=self.c, kernel="precomputed").fit(gram, side, weights)
+            # The fit uses no random numbers, but without a seed it would draw one from NumPy's global generator.
+            machine = SVC(C=self.c, kernel="precomputed", random_state=0).fit(gram, side, weights)
             dual[machine.support_, at], bias[at] = machine.dual_coef_[0], machine.intercept_[0]
         support = dual.any(axis=1)
         return Linear(X.T @ dual, bias) if self.kernel == "linear" else Kernel(X[support], gamma, dual[support], bias)

@@ -4,13 +4,13 @@ Each function takes a column's distinct cells. A date order, such as `dmy`, says
 """
 
 import re
-import warnings
 from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
 
 from fsclf.errors import DataError
+from fsclf.runtime.silence import ignoring_warnings
 from fsclf.tables.cells.dates import ORDERS, meanings
 from fsclf.tables.cells.numbers import is_plain, missing_spellings
 
@@ -80,7 +80,7 @@ def _meanings_or_error(cell: str, where: str) -> dict[str, float]:
     if re.search(r"[A-Za-z]{3}", cell) and re.search(r"\d{4}", cell):  # such as Thu, 01 Mar 2018
         import pandas as pd
 
-        with warnings.catch_warnings(action="ignore"):  # pandas remarks on the spellings that it accepts
+        with ignoring_warnings():  # pandas remarks on the spellings that it accepts
             moment = pd.to_datetime(cell, errors="coerce", utc=True)
         if not pd.isna(moment):
             return dict.fromkeys(ORDERS, moment.timestamp() / (24 * 60 * 60))
