@@ -10,9 +10,8 @@ from typing import Annotated, Any, get_args, get_type_hints
 
 import typer
 
-from fsclf import UsageError
 from fsclf.runtime.parallel import workers
-from fsclf_cli import process, terminal
+from fsclf_cli import overwriting, process, terminal
 from fsclf_cli.help import HELP_SETTINGS, PanelledCommand
 from fsclf_cli.options import READ, WRITTEN, Running
 
@@ -47,8 +46,8 @@ class Command:
                 parameters.setdefault(parameter.name, parameter)
 
         def callback(**values: Any) -> None:
-            _refuse_overwriting(_files(READ, parameters, values), _files(WRITTEN, parameters, values))
-            self._run(**{key: value for key, value in values.items() if key in own or value is not None})
+            with overwriting.refused(_files(READ, parameters, values), _files(WRITTEN, parameters, values)):
+                self._run(**{key: value for key, value in values.items() if key in own or value is not None})
 
         callback.__signature__ = signature.replace(parameters=list(parameters.values()))  # type: ignore[attr-defined]
         callback.__annotations__ = {key: parameter.annotation for key, parameter in parameters.items()}
@@ -96,10 +95,3 @@ def _files(mark: str, parameters: dict[str, inspect.Parameter], values: dict[str
             names = map(str, value if isinstance(value, list) else [value])
             paths += [Path(os.path.realpath(stream if name == "-" else name)) for name in names]
     return paths
-
-
-def _refuse_overwriting(read: list[Path], written: list[Path]) -> None:
-    """No output may take the place of an input, or of another output."""
-    for path in written:
-        if [*written, *read].count(path) > 1 and (path.is_file() or not path.exists()):
-            raise UsageError(f"{path.name} would be overwritten, though this command also uses it; choose another name")

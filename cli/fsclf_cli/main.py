@@ -2,7 +2,6 @@
 
 import gc
 import os
-import signal
 import sys
 from importlib import import_module
 from typing import Annotated, Any
@@ -12,7 +11,7 @@ from typer.core import TyperGroup
 
 from fsclf import FsclfError, UsageError, __version__
 from fsclf.errors import nearest
-from fsclf_cli import process, terminal
+from fsclf_cli import imports, process, terminal
 from fsclf_cli.command import Command
 from fsclf_cli.help import HELP_SETTINGS, write_panels
 
@@ -94,13 +93,14 @@ def run(arguments: list[str]) -> None:
 
 
 def main() -> None:
+    process.replace_closed_streams()
+    process.unwind_on_signals()
     process.share_the_machine()
     process.keep_freed_memory()
-    process.skip_needless_imports()
-    for number in (signal.SIGINT, signal.SIGTERM):  # end quietly, but unwind, so that no draft is left behind
-        signal.signal(number, lambda number, _: sys.exit(128 + number))
+    imports.skip_optional_packages()
     gc.set_threshold(100_000)  # importing makes many objects and no garbage
     try:
         run(sys.argv[1:])
     finally:
+        process.drop_unwritten_output()
         gc.freeze()  # nor is there any need to sweep them up on the way out

@@ -1,14 +1,14 @@
 """Settings of the whole process, which a command may make and a library may not."""
 
 import os
+import signal
 import sys
-from traceback import walk_stack
+from contextlib import suppress
+
+from fsclf_cli import imports
 
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
-
-# Packages that take longer to load than most runs, and the modules that try them for features that fsclf never uses.
-# Arrow's attempt comes from compiled code, so it appears to be this module's, in `start_arrow`.
-NEEDLESS = {"pandas": (__name__, "sklearn.utils.fixes", "xgboost.compat"), "sklearn": ("xgboost.compat",)}
+LARGE_BLOCK = 30 << 20  # just under the most to which glibc raises its threshold
 
 
 def share_the_machine() -> None:
@@ -18,8 +18,14 @@ def share_the_machine() -> None:
 
 
 def keep_freed_memory() -> None:
-    """Once glibc has freed a block this large, it reuses smaller ones rather than fetching fresh pages for each."""
-    bytes(30 << 20)
+    """Have glibc reuse the memory of freed arrays, which saves the kernel's work of handing over fresh pages.
+
+    glibc maps each large block anew, until it has freed one; from then on it keeps blocks up to that size for reuse
+    (M_MMAP_THRESHOLD in `man mallopt`). So one block is taken and freed. Its pages are never touched, and with
+    another allocator nothing happens.
+    """
+    with suppress(MemoryError):
+        bytes(LARGE_BLOCK)
 
 
 def cap_threads(jobs: int) -> None:
@@ -27,24 +33,36 @@ def cap_threads(jobs: int) -> None:
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(jobs)))
 
 
-def skip_needless_imports() -> None:
-    sys.meta_path.insert(0, _Refusal())
-
-
 def start_arrow() -> None:
-    """Have Arrow look for pandas now, when it is refused, so that it never asks whether an array is a Series."""
+    """Load Arrow, and have it look for pandas while that is hidden, so that it never asks if an array is a Series."""
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # work on tables is spread over the cores in larger pieces
     import pyarrow
 
-    pyarrow.array([0]).to_numpy()
+    with suppress(ImportError), imports.hiding(("pandas",)):
+        pyarrow.array([0]).to_numpy()
 
 
-class _Refusal:
-    """Tells a library that a package of `NEEDLESS` is absent. Any other importer still gets it."""
+def unwind_on_signals() -> None:
+    """End quietly when told to, but unwind, so that no draft or worker is left behind."""
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        number = getattr(signal, name, None)
+        if number and signal.getsignal(number) != signal.SIG_IGN:  # as it is under nohup
+            signal.signal(number, lambda number, _: sys.exit(128 + number))
 
-    def find_spec(self, name: str, path: object, target: object = None) -> None:
-        if name in NEEDLESS:
-            callers = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(sys._getframe(1)))
-            importer = next(caller for caller in callers if "importlib" not in caller)
-            if importer in NEEDLESS[name]:
-                raise ModuleNotFoundError(name=name)
+
+def replace_closed_streams() -> None:
+    """Stand in for standard streams that the caller closed, so that no file of ours takes their numbers.
+
+    Standard input is then empty, messages are dropped, and writing a result to standard output is an error.
+    """
+    for name, access, mode in (("stdin", os.O_RDONLY, "r"), ("stdout", os.O_RDONLY, "w"), ("stderr", os.O_WRONLY, "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, access), mode))
+
+
+def drop_unwritten_output() -> None:
+    """After a failed write, keep Python from trying it again on the way out and failing with a traceback."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

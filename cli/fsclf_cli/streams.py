@@ -1,16 +1,19 @@
 """Standard input and output in a pipeline."""
 
+import io
 import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from tempfile import SpooledTemporaryFile
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from fsclf import UsageError
-from fsclf.runtime.files import replacing
-from fsclf_cli import process
+from fsclf.runtime.files import Spool, naming, replacing
+from fsclf_cli import process, terminal
+
+if TYPE_CHECKING:
+    from fsclf.tables.results import Writable
 
 HELD_IN_MEMORY = 16 << 20
 
@@ -56,22 +59,34 @@ def _is_standard(path: Path | None) -> bool:
 @contextmanager
 def destination(path: Path | None) -> Iterator[IO[bytes]]:
     """A file or standard output, which gets nothing until the block has succeeded."""
-    if path is not None and str(path) != "-":
+    if path is not None and not _is_standard(path):
         with replacing(path) as file:
             yield file
         return
-    with SpooledTemporaryFile(HELD_IN_MEMORY) as held:
+    with Spool(HELD_IN_MEMORY) as held:
         yield held
         held.seek(0)
-        shutil.copyfileobj(held, sys.stdout.buffer, 1 << 20)
-        sys.stdout.buffer.flush()
+        with naming("standard output"):
+            shutil.copyfileobj(held, sys.stdout.buffer, 1 << 20)
+            sys.stdout.buffer.flush()
 
 
-def write_tables(*tables: tuple[Any, Path | None]) -> None:
+def write_tables(*tables: tuple["Writable", Path | None]) -> None:
     """Write each table to its place. None of them appears unless all were written."""
     with ExitStack() as stack:
-        for writable, path in tables:
-            writable.write(stack.enter_context(destination(path)), path)
+        for table, path in tables:
+            file = stack.enter_context(destination(path))
+            if is_terminal(path):
+                file.write(_inert_csv(table))
+            else:
+                table.write(file, path)
+
+
+def _inert_csv(table: "Writable") -> bytes:
+    """A table as CSV whose cells cannot steer a terminal."""
+    table.write(content := io.BytesIO())
+    lines = content.getvalue().decode(errors="surrogateescape").split("\n")
+    return "\n".join(map(terminal.inert, lines)).encode()
 
 
 def write_text(text: str, path: Path | None = None) -> None:

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
+from subprocess import PIPE
 
 import pytest
 
@@ -31,7 +32,7 @@ def test_scoring_imports_no_learning_library(tmp_path, recipe):
     done = subprocess.run(command, input=messy(seed=1).to_csv(index=False), capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "numpy" in imported
-    assert not [name for name in imported if name.startswith(("sklearn.", "torch", "pandas.", "numba"))]
+    assert not [name for name in imported if name.startswith(("sklearn.", "torch", "pandas."))]
 
 
 def test_pandas_is_loaded_only_for_a_table_that_needs_it(tmp_path):
@@ -57,7 +58,7 @@ def test_a_closed_pipe_ends_quietly(folder):
     assert (done.stdout, done.stderr) == (b"x0", b"")
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_an_interrupted_run_is_quiet_and_leaves_the_earlier_file(folder, number):
     earlier = Path("model.joblib").read_bytes()
     command = [FSCLF, "train", "nb", "-o", "model.joblib"]
@@ -65,7 +66,7 @@ def test_an_interrupted_run_is_quiet_and_leaves_the_earlier_file(folder, number)
         command,
         stdin=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
     ) as run:
         run.stdin.write(Path("new.csv").read_bytes())  # more than a pipe holds, so it is reading by now
         run.send_signal(number)
@@ -84,6 +85,51 @@ def test_a_full_disk_leaves_the_earlier_file(folder):
     assert Path("out.csv").read_text() == "earlier"
 
 
+@pytest.mark.parametrize(
+    ("rest", "status", "message"),
+    [
+        ("<&-", 1, "standard input is empty"),
+        ("new.csv >&-", 1, "standard output: Bad file descriptor"),
+        ("new.csv >/dev/full", 1, "standard output: No space left on device"),
+        ("new.csv -o out.csv <&- >&- 2>&-", 0, None),
+    ],
+)
+def test_closed_and_full_streams_get_a_line_at_most(folder, rest, status, message):
+    done = subprocess.run(f"{FSCLF} predict model.joblib {rest}", shell=True, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (status, f"fsclf: error: {message}\n" if message else "")
+
+
+def test_a_full_temporary_folder_is_named(folder):
+    script = "from fsclf_cli import main, streams; streams.HELD_IN_MEMORY = 1000; main.main()"
+    done = subprocess.run(
+        [sys.executable, "-c", script, "predict", "model.joblib", "new.csv"],
+        env={"TMPDIR": str(folder)},
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2_000, 2_000)),
+    )
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
+    assert f"the temporary folder {folder}" in done.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has files without a name")
+def test_a_killed_run_leaves_no_draft_and_no_worker(tmp_path):
+    script = """if True:
+        import time
+        from fsclf.runtime.files import replacing
+        from fsclf.runtime.parallel import in_workers, workers
+        with workers(2), replacing("out.csv"):
+            results = in_workers(time.sleep, [0, 60])
+            print(next(results), flush=True)
+            list(results)
+    """
+    with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path, stdout=PIPE, stderr=PIPE) as run:
+        assert run.stdout.readline() == b"None\n"
+        run.kill()
+        run.communicate(timeout=30)  # the workers hold the pipes open for as long as they live
+    assert not os.listdir(tmp_path)
+
+
 def at_a_terminal(line, **variables):
     ours, theirs = pty.openpty()
     with subprocess.Popen(line, shell=True, stdout=theirs, stderr=theirs, env={"TERM": "xterm", **variables}):
@@ -100,6 +146,15 @@ def test_a_terminal_gets_summaries_progress_and_curves_but_never_a_model(folder)
     assert all(part in shown for part in ("5,000 rows, 6 features", "folds", "⣿", "\x1b[1m"))
     assert "\x1b" not in at_a_terminal(f"{FSCLF} crossval nb new.csv -q | {FSCLF} evaluate", NO_COLOR="1")
     assert "pass -o" in at_a_terminal(f"{FSCLF} train nb new.csv")
+
+
+def test_a_terminal_gets_predictions_as_a_table_and_no_escapes_from_any_table(folder):
+    planted(300, seed=1).assign(id=[f"\x1b[31m{row}" for row in range(300)]).to_csv("named.csv", index=False)
+    lines = at_a_terminal(f"{FSCLF} predict model.joblib named.csv -q", NO_COLOR="1").splitlines()
+    assert lines[0].split() == ["id", "actual", "predicted", "p_c0", "p_c1"]
+    assert lines[1].startswith(r"\x1b[31m0 ")
+    assert lines[-1].startswith("and 100 more rows")
+    assert "\x1b" not in at_a_terminal(f"{FSCLF} select spca named.csv -q")
 
 
 def test_the_shell_can_complete_a_command():

@@ -64,7 +64,7 @@ def measurements(X: np.ndarray, columns: Columns) -> np.ndarray:
 
 
 def is_date(columns: Columns) -> np.ndarray:
-    return np.array([name in getattr(columns, "dates", ()) for name in columns.names])
+    return np.isin(columns.names, list(columns.dates)) if columns.dates else np.zeros(len(columns.names), bool)
 
 
 def histogram(X: np.ndarray, edges: np.ndarray, columns: Columns) -> np.ndarray:

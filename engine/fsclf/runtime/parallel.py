@@ -1,6 +1,8 @@
 """Parallel work under one cap on processes and threads, here or on a Dask cluster."""
 
 import os
+import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -16,6 +18,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 CONNECT_SECONDS = 5
+WATCH_SECONDS = 0.5
 WORTH_A_THREAD = 10_000  # cells; on smaller arrays threads spend longer passing the GIL than working
 
 _cap: ContextVar[int | None] = ContextVar("cap", default=None)
@@ -97,8 +100,20 @@ def in_workers(function: Callable[[T], R], items: Sequence[T], *, threads: bool 
     tasks = [delayed(_alone)(function, item) for item in items]
     if _on_cluster.get():
         return Parallel(-1, batch_size=1, return_as="generator")(tasks)
-    with parallel_config("loky", inner_max_num_threads=1):
-        return Parallel(jobs(), return_as="generator")(tasks)
+    with parallel_config("loky", inner_max_num_threads=1, initializer=_end_with, initargs=(os.getpid(),)):
+        # Large arrays go down the pipes too, not into temporary files, which could fill a disk or be left behind.
+        return Parallel(jobs(), max_nbytes=None, return_as="generator")(tasks)
+
+
+def _end_with(parent: int) -> None:
+    """Have this worker process end soon after its parent does, even if that is killed outright."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(WATCH_SECONDS)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _alone(function: Callable[[T], R], item: T) -> R:
