@@ -67,9 +67,10 @@ def test_damage_is_refused_or_harmless(model, place, flip):
         assert "file" in str(error)
 
 
-def test_trees_that_loop_are_refused(model):
+def test_trees_that_loop_are_refused():
+    trees = fsclf.train("c45:calibrate=false", planted()).chain.scorer
     with pytest.raises(ValueError, match="do not form trees"):
-        replace(model.chain.scorer, first_child=np.zeros_like(model.chain.scorer.first_child))
+        replace(trees, first_child=np.zeros_like(trees.first_child))
 
 
 plain = st.recursive(
