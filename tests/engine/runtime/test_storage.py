@@ -68,7 +68,7 @@ def test_damage_is_refused_or_harmless(model, place, flip):
 
 
 def test_trees_that_loop_are_refused():
-    trees = fsclf.train("c45:calibrate=false", planted()).chain.scorer
+    trees = fsclf.train("c45:calibrate=false", messy()).chain.scorer
     with pytest.raises(ValueError, match="do not form trees"):
         replace(trees, first_child=np.zeros_like(trees.first_child))
 

@@ -4,11 +4,10 @@ import os
 import re
 import shutil
 from importlib import import_module
-from tempfile import SpooledTemporaryFile
 from typing import IO
 
 from fsclf.errors import DataError
-from fsclf.runtime.files import PathLike
+from fsclf.runtime.files import PathLike, Spool
 from fsclf.tables import limits
 
 SPOOLED_IN_MEMORY = 32 << 20
@@ -40,14 +39,14 @@ def seekable(source: PathLike | IO[bytes], name: str) -> IO[bytes]:
 
 
 def _spooled(stream: IO[bytes]) -> IO[bytes]:
-    copy = SpooledTemporaryFile(SPOOLED_IN_MEMORY)  # noqa: SIM115
+    copy = Spool(SPOOLED_IN_MEMORY)
     shutil.copyfileobj(stream, copy, CHUNK_BYTES)
     copy.seek(0)
     return copy
 
 
 def _unpacked(file: IO[bytes], name: str, packing: str, module: str) -> IO[bytes]:
-    plain = SpooledTemporaryFile(SPOOLED_IN_MEMORY)  # noqa: SIM115
+    plain = Spool(SPOOLED_IN_MEMORY)
     with file, import_module(module).open(file) as packed:
         while chunk := _next_chunk(packed, name, packing):
             plain.write(chunk)
