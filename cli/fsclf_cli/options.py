@@ -58,7 +58,7 @@ class Reading(Text):
     """How the table is saved"""
 
     decimal: Annotated[str, Option(metavar="MARK", help="The decimal mark, . or , where the file leaves it open.")]
-    na: Annotated[list[str], Option(metavar="VALUE", help="A further code for a missing value.")]
+    na: Annotated[list[str], Option(metavar="[COL=]VALUE", help="A further code for a missing value.")]
     no_header: Annotated[bool, Option("--no-header", help="Name the columns V1, V2 and so on.")]
     transpose: Annotated[bool, Option("--transpose", help="Rows are features and columns are samples.")]
     labels: Labels
@@ -77,7 +77,17 @@ class Carrying:
 class Roles(Carrying):
     """Columns and labels"""
 
-    positive: Positive
+    positive: Annotated[
+        list[str], Option(metavar="LABEL", help="The class of interest; repeat to merge. Default: 1, bad or the rarer.")
+    ]
+    negative: Annotated[list[str], Option(metavar="LABEL", help="The other class. Any further labels are left out.")]
+    drop: Annotated[list[str], Option(metavar="COL", help="Not a feature, and not carried. COL may be like 'last_*'.")]
+    use: Annotated[list[str], Option(metavar="COL", help="A feature, whatever it looks like.")]
+    only: Annotated[Path, file_option(help="Limit the features to a list's names, or to another table's."), READ]
+    covariate: Annotated[list[str], Option(metavar="COL", help="A feature that every selection keeps.")]
+    special: Annotated[
+        list[str], Option(metavar="[COL=]VALUE", help="A code among numbers, such as -9, that is a value of its own.")
+    ]
     categorical: Annotated[list[str], Option(metavar="COL", help="A feature whose numbers are codes.")]
 
 

@@ -71,7 +71,7 @@ def feed(target, content, folder):
         load(fsclf.read(io.BytesIO(GCT), labels=labels))
     else:
         labelled = load(fsclf.read(io.BytesIO(content)))
-        labelled.excerpt(labelled.table.names, None, plain=False).write(io.BytesIO())
+        labelled.excerpt(labelled.data.columns.names, None, plain=False).write(io.BytesIO())
 
 
 def mutated(content, rng):

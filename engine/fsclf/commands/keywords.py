@@ -25,7 +25,7 @@ class ReadingOptions(TextOptions, total=False):
     decimal: str | None
     """The decimal mark, `.` or `,`, where the file leaves it open."""
     na: OneOrMore
-    """Further codes for a missing value."""
+    """Further codes for a missing value, each as `VALUE` or `COL=VALUE`."""
     no_header: bool
     """Name the columns V1, V2 and so on."""
     transpose: bool
@@ -52,8 +52,20 @@ class CarryingOptions(ReadingOptions, total=False):
 class RoleOptions(CarryingOptions, total=False):
     """What each column of a labelled table is for."""
 
-    positive: str | None
-    """The class of interest. By default it is the rarer."""
+    positive: OneOrMore | int | None
+    """The class of interest, or the labels that make it up. By default it is one such as 1 or bad, else the rarer."""
+    negative: OneOrMore | int | None
+    """The labels of the other class. Rows with any further label are left out of training and of metrics."""
+    drop: OneOrMore
+    """Columns that are neither features nor carried. Like every option that names columns, it takes patterns."""
+    use: OneOrMore
+    """Features, whatever they look like."""
+    only: PathLike | None
+    """A list of names, or another table, to whose columns the features are limited."""
+    covariate: OneOrMore
+    """Features that every selection keeps."""
+    special: OneOrMore
+    """Codes among numbers that are values of their own, each as `VALUE` or `COL=VALUE`."""
     categorical: OneOrMore
     """Features whose numbers are codes."""
 

@@ -1,7 +1,7 @@
 """`predict`: a model and a table to predictions, a block at a time."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import IO, TYPE_CHECKING, TypeVar, Unpack
 
@@ -14,8 +14,9 @@ from fsclf.model.model import Model, require_model
 from fsclf.model.output import outcome_columns, refuse_clashes
 from fsclf.model.scoring import Scoring
 from fsclf.runtime.files import PathLike
-from fsclf.tables.casting import columns_named
-from fsclf.tables.cells.labels import label_key, match_classes
+from fsclf.tables.casting import column_named, columns_named
+from fsclf.tables.cells.labels import as_classes
+from fsclf.tables.matching import find_as_trained
 from fsclf.tables.reading import Source, read
 from fsclf.tables.results import Writable
 from fsclf.tables.roles import Roles, identifiers_among
@@ -81,13 +82,14 @@ class Predictions(Writable):
         """What `finish` makes of each batch, on the thread that scored it."""
         model, table = self.scoring.model, self.scoring.match.table
         target, carried, roles = self._roles()
+        blank_labels = self.scoring.match.na.for_column(target or "")
         is_scorecard = model.anatomy.has_points
         refuse_clashes(carried, model.classes, table.name, is_scorecard)
 
         def tabulate(block: Block, X: np.ndarray, probabilities: np.ndarray) -> R:
             batch = {name: block.cells(table.places([name])) for name in carried}
             if target is not None:
-                batch["actual"] = _respelt(block.cells(table.places([target])), model.classes, table.roles)
+                batch["actual"] = _respelt(block.cells(table.places([target])), model, blank_labels)
             predicted = model.decision.decide(probabilities)
             batch |= outcome_columns(model.classes, predicted, probabilities)
             if is_scorecard:
@@ -113,24 +115,22 @@ class Predictions(Writable):
         def column(named_now: str | None, remembered: str | None, option: str) -> str | None:
             """A column that is named now must be there. One that the model remembers need not be."""
             if named_now:
-                return table.require(named_now, option)
-            return None if remembered is None else table.find(remembered)
+                return column_named(table, named_now, option)
+            return None if remembered is None else find_as_trained(table, remembered, trained)
 
         target = column(named.target, trained.target, "--target")
         group = column(named.named_group, trained.group_by, "--group-by")
         time = column(named.time, trained.time, "--time")
         weight = column(named.weight, trained.weight, "--weight")
         wanted = {*columns_named(table, named.keep, "--keep"), *named.identifiers, group, time, weight}
-        wanted |= {*map(table.find, trained.carried), *identifiers_among(table.names)}
+        not_identifiers = (*trained.drop, *trained.categorical, *trained.named_features)
+        wanted |= set(identifiers_among(table.names)) - set(columns_named(table, not_identifiers, "", required=False))
+        wanted |= set(map(table.find, trained.carried))
         carried = [name for name in table.names if name in wanted and name != target]
         return target, carried, Roles(group_by=named.group_by or group, time=time, weight=weight)
 
 
-def _respelt(labels: pa.Array, classes: tuple[str, ...], roles: Roles) -> pa.Array:
-    """Labels in the model's spelling. Those that are none of its classes stay as they are."""
+def _respelt(labels: pa.Array, model: Model, blank_labels: tuple[str, ...]) -> pa.Array:
     coded = labels.dictionary_encode()
-    blanks = set(map(label_key, roles.na))
-    cells = ["" if label_key(cell) in blanks else cell for cell in coded.dictionary.to_pylist()]
-    positions = match_classes(cells, classes)
-    spellings = [classes[position] if position >= 0 else cell for cell, position in zip(cells, positions)]
+    spellings = as_classes(coded.dictionary.to_pylist(), model.classes, replace(model.roles, na=blank_labels))
     return pa.array(spellings, pa.string()).take(coded.indices)

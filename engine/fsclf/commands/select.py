@@ -60,13 +60,11 @@ def select(recipe: str, data: Source, *, plain: bool = False, **options: Unpack[
         stage = empty.stage
     summarise(parsed, stage)
     table, offered, kept = labelled.table, labelled.data.columns.names, stage.data.columns.names
-    dropped = set(offered).difference(kept)
     biased_by, trust = table.roles.selected, passed_on_trust(table)
     if any(step.sees_labels for step in parsed.steps):
         biased_by = f"{biased_by}+{recipe}" if biased_by else recipe
         trust *= trust_in(stage.data, len(offered)) if kept else 1
-    names = [name for name in table.names if name not in dropped]
-    excerpt = labelled.excerpt(names, None, plain, selected=biased_by, trust=f"{trust:.2g}" if trust < 1 else None)
+    excerpt = labelled.excerpt(kept, None, plain, selected=biased_by, trust=f"{trust:.2g}" if trust < 1 else None)
     return Selected(excerpt, kept, parsed, stage, offered)
 
 

@@ -5,7 +5,7 @@ from typing import Unpack
 
 import numpy as np
 
-from fsclf.commands.keywords import RoleOptions
+from fsclf.commands.keywords import OneOrMore, RoleOptions
 from fsclf.commands.options import refuse_selection_bias
 from fsclf.errors import DataError, UsageError, listing
 from fsclf.learning import folds
@@ -26,14 +26,30 @@ def split(
     test_from: str | int | None = None,
     gap: int = 0,
     balance: bool = False,
-    match: tuple[str, ...] | list[str] | str = (),
+    match: OneOrMore = (),
     horizon: int = 0,
     seed: int = 0,
     plain: bool = False,
     allow_selection_bias: bool = False,
     **reading: Unpack[RoleOptions],
 ) -> tuple[Excerpt, Excerpt]:
-    """Split at random within each class or, given `time`, into earlier and later periods."""
+    """Split a table into training rows and test rows: at random within each class or, given `time`, by period.
+
+    Args:
+        data: A labelled table.
+        test_size: The test rows' share. The default is 0.3.
+        test_from: With `time`, the first period that is tested.
+        gap: With `time`, how many periods before that one are left out.
+        balance: First draw as many rows of each class as the rarest has.
+        match: Balance by pairs that are equal in these columns, and nearest in the last.
+        horizon: Give each label the features that its group had this many periods before.
+        seed: The same seed gives the same split.
+        plain: Leave out the `_fsclf` column, which passes the roles on.
+        allow_selection_bias: Accept features that were selected on all the rows.
+
+    Returns:
+        The training table and the test table.
+    """
     if test_size is not None and (not 0 < test_size < 1 or test_from is not None):
         raise UsageError("--test-size is a share between 0 and 1, such as 0.3, and does not go with --test-from")
     table = read(data, **reading)
@@ -43,14 +59,14 @@ def split(
         raise UsageError("--test-from, --gap and --horizon need the column of periods, as --time COL")
     labelled, rng = load(table), np.random.default_rng(seed)
     if unlabelled := len(labelled.lines) - len(labelled.rows):
-        log.warning(f"{unlabelled:,} rows without a label are in neither table")
+        log.warning(f"{unlabelled:,} rows that nothing is learned from are in neither table")
     if horizon:
         labelled = with_horizon(labelled, horizon)
     positive = None
     if balance or match:
         rows = balanced_rows(labelled, (match,) if isinstance(match, str) else tuple(match), rng)
         labelled = replace(labelled, data=labelled.data.rows(rows), rows=labelled.rows[rows])
-        positive = labelled.data.classes[-1] if labelled.positive_is_clear else None
+        positive = labelled.data.classes[-1] if labelled.positive_is_clear and not table.roles.merges_labels else None
 
     if labelled.data.periods is None:
         fold = folds.holdout(labelled.data, test_size or TEST_SIZE, rng)
@@ -67,7 +83,7 @@ def split(
             )
         counts = zip(labelled.data.classes, labelled.data.rows(rows).class_counts)
         log.info(f"{side}: {len(rows):,} rows; {listing([f'{name} {count:,}' for name, count in counts])}")
-    train, test = (labelled.excerpt(labelled.table.names, rows, plain, positive=positive) for rows in fold)
+    train, test = (labelled.excerpt(labelled.data.columns.names, rows, plain, positive=positive) for rows in fold)
     return train, test
 
 

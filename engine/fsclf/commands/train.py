@@ -71,6 +71,7 @@ def _train_classifier(recipe: Recipe, source: Source, *, min_recall: float | Non
     scores, fresh = _usual_scores(recipe, fitted, labelled)
     profile = Profile.of(used.X, used.columns, scores[:, -1], fresh)
     origin = {
+        "data": labelled.table.name,
         "rows": len(data.y),
         "classes": dict(zip(data.classes, data.class_counts.tolist())),
         "selected_before": roles.selected,
@@ -81,6 +82,7 @@ def _train_classifier(recipe: Recipe, source: Source, *, min_recall: float | Non
         "base_rate": context.base_rate,
         "monotone": context.monotone,
         "versions": versions(),
+        "findings": [finding.facts() for finding in labelled.findings],
     }
     roles = replace(roles, group_by=labelled.group_column)
     classifier, chain, decision = recipe.steps[-1], fitted.chain, fitted.decision

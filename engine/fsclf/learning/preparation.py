@@ -66,7 +66,7 @@ def quantiles(X: np.ndarray, shares: list[float] | np.ndarray, weights: np.ndarr
     values = thinned(X, QUANTILE_ROWS).T.copy()
     values[is_special(values)] = np.nan
     if weights is not None:
-        return _weighted_quantiles(values, shares, thinned(_as_counts(weights), QUANTILE_ROWS))
+        return _weighted_quantiles(values, shares, thinned(weights, QUANTILE_ROWS))
     values.sort()
     values[np.isnan(values[:, 0])] = 0
     has_blanks = np.isnan(values[:, -1]).any()
@@ -97,11 +97,6 @@ def varies(X: np.ndarray) -> np.ndarray:
     return np.fmax.reduce(X) > np.fmin.reduce(X)
 
 
-def _as_counts(weights: np.ndarray) -> np.ndarray:
-    """Weights that can stand for numbers of rows, as shares that add up to 1 cannot."""
-    return weights / min(weights.mean(), 1)
-
-
 def _weighted_quantiles(values: np.ndarray, shares: list[float] | np.ndarray, counts: np.ndarray) -> np.ndarray:
     """The quantiles of each row of `values`, as if each value were repeated by its count."""
     order = values.argsort()
@@ -126,7 +121,7 @@ def _standardising(X: np.ndarray, numeric: np.ndarray, weights: np.ndarray | Non
 def _ranking(X: np.ndarray, numeric: np.ndarray, weights: np.ndarray | None) -> Ranks:
     """Ranks as normal scores. Plain ranks would press the few extreme rows of a rare class in among the others."""
     normal = NormalDist()
-    rows = len(X) if weights is None else _as_counts(weights).sum()
+    rows = len(X) if weights is None else max(weights.sum(), 2)
     highest_score = -normal.inv_cdf(0.5 / min(rows, RANK_REACH))
     scores = np.linspace(-1, 1, RANK_KNOTS) * highest_score
     shares = np.array([normal.cdf(score) for score in scores])

@@ -134,7 +134,7 @@ class Model(Storable):
             "format": FORMAT,
             "recipe": self.recipe,
             "target": self.roles.target,
-            "positive": self.classes[-1] if len(self.classes) == 2 else self.roles.positive,
+            "positive": self.classes[-1] if len(self.classes) == 2 else next(iter(self.roles.positive), None),
             **self.origin,
             "digest": self.digest,
             "data_digest": f"{self.profile.digest:x}",

@@ -1,58 +1,70 @@
-"""Casting a table's columns in their roles: the label, the groups, the period and what is merely carried."""
+"""Casting a table's columns in the roles that options and names give them, before any content is read."""
 
-import re
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
+from fnmatch import fnmatchcase
 
 import numpy as np
 
 from fsclf.errors import DataError, UsageError, listing
-from fsclf.runtime.progress import log
 from fsclf.tables.cells.labels import tidy
 from fsclf.tables.roles import LABEL_NAMES, Roles, identifiers_among
 from fsclf.tables.table import Table
 
-MOST_CATEGORIES = 100
-NEARLY_ALL = 0.9
-
-_HINTS = re.compile(
-    r"(?P<time>(fiscal.?|f)?year|date|time|period|quarter)|(company|firm|patient|subject|customer).?(name|code|no|id)?",
-    re.IGNORECASE,
-)
+WILDCARDS = frozenset("*?[")
 
 
-def named_roles(table: Table) -> Roles:
-    """The roles that names alone decide, under the exact names of the table's columns."""
-    roles = table.roles
-    target = _default_target(table) if roles.target is None else table.require(roles.target, "--target")
-    group_by = table.require(roles.named_group, "--group-by") if roles.named_group else roles.group_by
-    time = roles.time and table.require(roles.time, "--time")
-    weight = roles.weight and table.require(roles.weight, "--weight")
-    if target in (group_by, time, weight):
-        raise UsageError(f"the label {target!r} cannot also be --group-by, --time or --weight")
-    categorical = columns_named(table, roles.categorical, "--categorical")
+def cast(table: Table, needs_label: bool = True) -> tuple[Roles, list[str]]:
+    """The roles under the exact names of the table's columns, and the columns that are left to be features."""
+    roles = _single_roles(table, needs_label)
+    taken = {roles.target, *replace(roles, keep=(), identifiers=()).carried}
+    listed = {name: role for name, role in _listed_roles(table).items() if name not in taken}
+    keep, use, covariate = (tuple(n for n in listed if listed[n] == role) for role in ("keep", "use", "covariate"))
+    categorical = [name for name in columns_named(table, roles.categorical, "--categorical") if name not in taken]
+
+    named_otherwise = {*taken, *categorical, *(name for name in listed if listed[name] != "keep")}
     identifiers = dict.fromkeys([*roles.identifiers, *identifiers_among(table.names)])
-    return replace(
-        roles,
-        target=target,
-        group_by=group_by,
-        time=time,
-        weight=weight,
-        keep=tuple(name for name in columns_named(table, roles.keep, "--keep") if name != target),
-        identifiers=tuple(name for name in identifiers if name not in (target, time, group_by, weight, *categorical)),
-        categorical=tuple(name for name in categorical if name != target),
+    roles = replace(
+        roles.overridden(namesakes=_namesakes(table, roles.target)),
+        keep=keep,
+        use=use,
+        covariate=covariate,
+        categorical=tuple(name for name in categorical if listed.get(name) != "drop"),
+        identifiers=tuple(name for name in identifiers if name not in named_otherwise),
     )
+    set_aside = {*taken, *roles.carried, *(name for name in listed if listed[name] == "drop")}
+    return roles, [name for name in table.names if name not in set_aside]
 
 
-def columns_named(table: Table, wanted: tuple[str, ...], option: str) -> list[str]:
-    """The columns that an option names, one a time or joined by commas."""
-    names = [part for name in wanted for part in ([name] if table.find(name) is not None else name.split(","))]
-    return [table.require(name, option) for name in names]
+def columns_matching(table: Table, pattern: str, option: str, required: bool = True) -> list[str]:
+    """The column of this name, or else those that match it as a shell's pattern, if need be in another case."""
+    if (name := table.find(pattern)) is not None:
+        return [name]
+    if WILDCARDS.isdisjoint(pattern):
+        return [table.require(pattern, option)] if required else []
+    names = [name for name in table.names if fnmatchcase(name, pattern)]
+    names = names or [name for name in table.names if fnmatchcase(name.casefold(), pattern.casefold())]
+    if required and not names:
+        raise DataError(f"{table.name} has no column that matches {pattern!r} for {option}")
+    return names
 
 
-def is_identifier(codes: np.ndarray) -> bool:
-    """Whether a text column has too many distinct values to be categories."""
-    distinct = len(np.unique(codes))
-    return distinct > MOST_CATEGORIES or distinct > max(NEARLY_ALL * len(codes), 4)
+def columns_named(table: Table, patterns: Sequence[str], option: str, required: bool = True) -> list[str]:
+    """The columns that an option names, one at a time or joined by commas."""
+    names = []
+    for pattern in patterns:
+        for part in [pattern] if table.find(pattern) is not None else pattern.split(","):
+            names += columns_matching(table, part, option, required and pattern not in table.roles.checked)
+    return list(dict.fromkeys(names))
+
+
+def column_named(table: Table, pattern: str, option: str) -> str:
+    """The one column that an option names."""
+    names = columns_matching(table, pattern, option)
+    if len(names) > 1:
+        raise DataError(f"{table.name}: {option} takes one column, but {pattern!r} matches {listing(names)}")
+    return names[0]
 
 
 def number_groups(codes: np.ndarray, cells: list[str]) -> np.ndarray:
@@ -68,7 +80,7 @@ def number_groups(codes: np.ndarray, cells: list[str]) -> np.ndarray:
 def find_groups(
     roles: Roles, text: dict[str, np.ndarray], cells: list[str], where: str
 ) -> tuple[str | None, np.ndarray | None]:
-    """The column whose rows must stay together, and its groups: the one named, or else an identifier that repeats."""
+    """In predictions, the column whose rows belong together and its groups: the one named, or a repeating id."""
     if roles.group_by is not None:
         return (name, number_groups(text[name], cells)) if (name := roles.named_group) else (None, None)
     numbered = {name: number_groups(text[name], cells) for name in roles.identifiers}
@@ -78,21 +90,54 @@ def find_groups(
     return (repeating[0], numbered[repeating[0]]) if repeating else (None, None)
 
 
-def hint_at_roles(features: tuple[str, ...], where: str) -> None:
-    for found in filter(None, map(_HINTS.fullmatch, features)):
-        option = "--time" if found["time"] else "--group-by"
-        log.warning(f"{where}: {found[0]!r} is used as a feature; if it is not one, name it with {option} or --keep")
+def _single_roles(table: Table, needs_label: bool) -> Roles:
+    """The roles with the label, the group, the period and the weight under their exact names."""
+    roles = table.roles
+    named = {"target": roles.target, "group_by": roles.named_group, "time": roles.time, "weight": roles.weight}
+    found = {role: column_named(table, name, f"--{role.replace('_', '-')}") for role, name in named.items() if name}
+    target = found.pop("target", None) or _default_target(table, needs_label)
+    if target in found.values():
+        raise UsageError(f"the label {target!r} cannot also be --group-by, --time or --weight")
+    return roles.overridden(target=target, **found)
 
 
-def _default_target(table: Table) -> str:
+def _listed_roles(table: Table) -> dict[str, str]:
+    """Each column's role among the options that take lists. A name outweighs a pattern, and `--drop` the others."""
+    listed: dict[str, str] = {}
+    for exactly in (False, True):
+        for role in ("keep", "use", "covariate", "drop"):
+            values = getattr(table.roles, role)
+            chosen = [each for each in values if exactly == (WILDCARDS.isdisjoint(each) or bool(table.find(each)))]
+            listed |= dict.fromkeys(columns_named(table, chosen, f"--{role}"), role)
+    return listed
+
+
+def _namesakes(table: Table, target: str | None) -> list[str]:
+    """The label and any column that differs from it only in case, such as the status pgr and the gene PGR."""
+    spellings = defaultdict(list)
+    for name in table.names:
+        if target is not None and len(name) == len(target):
+            spellings[name.casefold()].append(name)
+    alike = spellings[(target or "").casefold()]
+    return alike if len(alike) > 1 else []
+
+
+def _default_target(table: Table, required: bool) -> str | None:
     named = [name for name in table.names if len(name) < 7 and name.casefold() in LABEL_NAMES]
     if len(named) == 1:
         return named[0]
     if named:
         raise DataError(f"{table.name} has several label columns ({listing(named)}); choose one with --target")
+    if not required:
+        return None
+    raise DataError(f"{table.name} has no column named class, label or target; {advice_on_labels(table)}")
+
+
+def advice_on_labels(table: Table) -> str:
+    """How to name the label, with the columns near the table's ends that have few values."""
     ends = list(dict.fromkeys([*table.roles.keep, *table.names[:-21:-1], *table.names[:20]]))
     block = table.first_block()
-    variety = {name: len(block.cells(table.places([name])).unique()) for name in ends}
-    likely = sorted((name for name in ends if 1 < variety[name] <= 10), key=variety.__getitem__)
+    variety = {name: len(block.cells(table.places([name])).unique()) for name in ends if name in table.names}
+    likely = sorted((name for name in variety if 1 < variety[name] <= 10), key=variety.__getitem__)
     advice = f"likely ones: {listing(likely)}" if likely else "or give a file of labels with --labels"
-    raise DataError(f"{table.name} has no column named class, label or target; name the label with --target ({advice})")
+    return f"name the label with --target ({advice})"

@@ -34,6 +34,7 @@ class Columns:
     specials: dict[str, tuple[str, ...]] = field(default_factory=dict)  # the special codes of numeric features
     dates: dict[str, str] = field(default_factory=dict)  # the features that are days since 1970, with their date order
     dates_before: str | None = None  # if set, they are instead the days before the row's date in this column
+    period_order: str = ""  # the date order of that column
     covariates: tuple[str, ...] = ()  # the features that every selection keeps
 
     @cached_property
@@ -48,7 +49,7 @@ class Columns:
         dates = {name: self.dates[name] for name in names if name in self.dates}
         dates_before = self.dates_before if dates else None
         covariates = tuple(name for name in self.covariates if name in names)
-        return Columns(names, categories, specials, dates, dates_before, covariates)
+        return Columns(names, categories, specials, dates, dates_before, self.period_order, covariates)
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,12 @@ class Dataset:
 
     def only(self, kept: np.ndarray) -> "Dataset":
         return replace(self, X=self.X[:, kept], columns=self.columns.only(kept))
+
+    def without(self, names: set[str]) -> "Dataset":
+        if names.isdisjoint(self.columns.names):
+            return self
+        kept = np.flatnonzero([name not in names for name in self.columns.names])
+        return replace(self, X=self.X.take(kept, axis=1), columns=self.columns.only(kept))
 
     def with_features(self, X: np.ndarray, prefix: str) -> "Dataset":
         """The same rows, described by derived numeric features."""

@@ -1,26 +1,28 @@
-"""From a table to a `Dataset`: settling each column's type, once."""
+"""From a table to a `Dataset`, by the one examination that every command acts on and that `inspect` shows."""
 
-import re
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pyarrow as pa
 
 from fsclf.errors import DataError, UsageError, listing
-from fsclf.runtime.chunks import thinned
 from fsclf.runtime.progress import log
 from fsclf.tables import casting
-from fsclf.tables.cells.labels import find_classes, tidy
-from fsclf.tables.cells.numbers import missing_spellings, parse
-from fsclf.tables.cells.periods import order_periods
-from fsclf.tables.dataset import Columns, Dataset
+from fsclf.tables.cells.labels import Labels, find_classes
+from fsclf.tables.columns.categories import pool_rare
+from fsclf.tables.columns.codes import Codes
+from fsclf.tables.columns.dates import measured_back, read_periods
+from fsclf.tables.columns.features import Features, read_features
+from fsclf.tables.dataset import Dataset
+from fsclf.tables.examination import classes, suspicions
+from fsclf.tables.examination.copies import join_copies
+from fsclf.tables.examination.leaks import find_leaks
+from fsclf.tables.examination.sorting import sort_columns
+from fsclf.tables.findings import Finding, act_on, quoted
 from fsclf.tables.roles import LABEL_NAMES, Roles
-from fsclf.tables.table import Block, Table
+from fsclf.tables.table import Table
 from fsclf.tables.weights import read_weights
 from fsclf.tables.writing import Excerpt
-
-_IN_ANOTHER_STYLE = re.compile(r"[-+]?\d+,\d+|[-+]?\d+\.\d+")
-_WITH_A_UNIT = re.compile(r"[-+]?\d[\d.,]* \D{1,6}|(?:EUR|USD|GBP|CHF|CNY) ?[-+]?\d[\d.,]*")
 
 
 @dataclass(frozen=True)
@@ -35,121 +37,123 @@ class Labelled:
     all_periods: np.ndarray | None
     group_column: str | None
     positive_is_clear: bool
+    findings: list[Finding]
 
     def require_positive(self, option: str) -> None:
         if not self.positive_is_clear:
             raise UsageError(f"{option} depends on the positive class; pass --positive ({listing(self.data.classes)})")
 
-    def excerpt(self, names: list[str], rows: np.ndarray | None, plain: bool, **roles: str | None) -> Excerpt:
-        """Some columns and labelled rows (or all rows) of the table, with the roles that a reader could not tell."""
-        said = self.table.roles.among(names).overridden(**roles)
-        if [name for name in names if name.casefold() in LABEL_NAMES] == [said.target]:
-            said = replace(said, target=None)
-        columns = self.data.columns
-        numeric = frozenset(columns.names).difference(columns.categories)
-        lines = None if rows is None else self.lines[self.rows[rows]]
-        return Excerpt(self.table, names, numeric, Roles() if plain else said, lines)
+    def excerpt(self, features: Collection[str], rows: np.ndarray | None, plain: bool, **roles: str | None) -> Excerpt:
+        """Some features and labelled rows (or all rows) of the table, beside its label and its carried columns."""
+        table, columns = self.table, self.data.columns
+        wanted = {*features, *table.roles.carried, table.roles.target}
+        names = [name for name in table.names if name in wanted]
+        numeric = frozenset(columns.names).difference(columns.categories, columns.dates, columns.specials)
+        passed_on = Roles() if plain else _roles_for_a_part(table.roles, names).overridden(**roles)
+        return Excerpt(table, names, numeric, passed_on, None if rows is None else self.lines[self.rows[rows]])
 
 
 def load(table: Table) -> Labelled:
-    roles = casting.named_roles(table)
-    target = roles.target or ""
-    set_aside = roles.carried | {target}
-    names = [name for name in table.names if name not in set_aside]
-    X, wordy, lines = _read_numbers(table, names, roles)
+    """Examine a table, and act on the findings."""
+    labelled, _ = examine(table)
+    act_on(labelled.findings, table.name)
+    _summarise(labelled)
+    return labelled
 
-    textual = {names[at]: at for at in np.flatnonzero(wordy)}
-    coded = [*sorted(set_aside), *textual]
-    codes, cells = table.coded(coded)
-    text = dict(zip(coded, codes.T))
-    for name, at in textual.items():
-        if name not in roles.categorical:
-            _refuse_strays(table, name, X[:, at], text[name], cells, lines)
-    wordy_kept = [name for name in roles.keep if _has_words(text[name], cells, roles)]
-    undeclared = [name for name in (*wordy_kept, *textual) if name not in (*roles.categorical, roles.time)]
-    found = [name for name in undeclared if casting.is_identifier(text[name])]
-    roles = roles.overridden(identifiers=found)
 
-    categories = {}
-    for name in textual.keys() - set(found):
-        X[:, textual[name]], categories[name] = _categorise(text[name], cells, roles)
-    columns = Columns(tuple(names), {name: categories[name] for name in textual if categories.get(name)})
-    if dropped := [textual[name] for name in found if name in textual]:
-        kept = np.delete(np.arange(len(names)), dropped)
-        X, columns = X[:, kept], columns.only(kept)
-    if not columns.names:
-        raise DataError(f"{table.name} has no features: every column is the label, an identifier or carried")
+def examine(table: Table, needs_label: bool = True) -> tuple[Labelled, Features]:
+    """Settle each column's role and type, and list the findings. Also gives the columns as they were first read.
 
-    labels = find_classes(text[target], cells, roles, f"{table.name}, column {target!r}")
-    group_column, groups = casting.find_groups(roles, text, cells, table.name)
-    periods = _periods(table, roles.time, text[roles.time], cells, lines) if roles.time else None
-    rows = np.flatnonzero(labels.y >= 0)
-    weights = read_weights(table, roles.weight, rows) if roles.weight else None
-    data = Dataset(X, labels.y, columns, labels.classes, groups, periods, weights=weights)
-    if len(rows) < len(X):
-        blank = listing(lines[labels.y < 0].tolist())
-        log.warning(f"{table.name}: nothing is learned from rows without a label: {table.row_word} {blank}")
-        data = data.rows(rows)
-    data = replace(data, groups_continue=roles.group_by is None and _labels_change_within_groups(data))
-    _summarise(table.name, data, roles, group_column)
+    If there are no classes, every row is kept and has the class -1.
+    """
+    roles, candidates = casting.cast(table, needs_label)
     table = replace(table, roles=roles)
-    return Labelled(table, data, rows, lines, groups, periods, group_column, labels.positive_is_clear)
+    na = Codes.of(table, roles.na, "--na")
+    set_aside = roles.carried if roles.target is None else {*roles.carried, roles.target}
+    features = read_features(table, candidates, sorted(set_aside), na)
+    labels, findings = _read_labels(table, features, na)
+
+    columns = sort_columns(Dataset(features.X, labels.y, features.columns, labels.classes), features, roles, na)
+    data = _only_listed(columns.data, table)
+    remaining = set(data.columns.names)
+    findings += [finding for finding in features.findings if finding.columns[0] in remaining] + columns.findings
+    findings += _lack_of_features(data)
+    table = replace(table, roles=_with_special_words(columns.roles, data))
+
+    data = _with_rare_categories_pooled(data)
+    data = _with_periods(data, table, features)
+    everything = data
+    rows, data = _rows_to_learn_from(data, table)
+    data = replace(data, groups_continue=roles.group_by is None and _labels_change_within_groups(data))
+    if data.columns.names and len(rows):
+        findings += _leaks_and_suspicions(data, roles)
+        groups, copies = join_copies(data)
+        data, findings = replace(data, groups=groups), findings + copies
+
+    groups, periods, is_clear = everything.groups, everything.periods, labels.positive_is_clear
+    return Labelled(
+        table, data, rows, features.lines, groups, periods, columns.group_column, is_clear, findings
+    ), features
 
 
-def _read_numbers(table: Table, names: list[str], roles: Roles) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The columns as numbers, which of them are text after all, and each row's line."""
-    places = table.places(names)
-
-    def read_block(block: Block) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        values, words = block.numbers(places, roles)
-        return values, words.max(axis=0, initial=False), block.lines
-
-    values, wordy, lines = zip(*table.map(read_block))
-    if not sum(map(len, lines)):
-        raise DataError(f"{table.name} has a header but no rows")
-    declared = np.isin(places, table.places(roles.categorical))
-    return np.concatenate(values), np.vstack([*wordy, declared]).max(axis=0), np.concatenate(lines)
+def _read_labels(table: Table, features: Features, na: Codes) -> tuple[Labels, list[Finding]]:
+    lines, target = features.lines, table.roles.target
+    if target is None:
+        return Labels.none(len(lines)), []
+    text, roles = features.texts[target], replace(table.roles, na=na.for_column(target))
+    if findings := classes.continuous_label(text, roles):
+        return Labels.none(len(lines)), findings
+    labels = find_classes(text.codes, text.cells, roles, f"{table.name}, column {target!r}")
+    findings = classes.lone_classes(labels, roles, lines, table.row_word)
+    return labels, findings + classes.rows_left_out(labels, text, roles, lines, table.row_word)
 
 
-def _refuse_strays(
-    table: Table, name: str, values: np.ndarray, codes: np.ndarray, cells: list[str], lines: np.ndarray
-) -> None:
-    """A column of measurements never turns into categories or an identifier in silence."""
-    unread = np.isnan(values)
-    missing = missing_spellings(table.roles.na, among_numbers=True)
-    words = [at for at in np.unique(codes[unread]) if cells[at].strip().casefold() not in missing]
-    stray = unread & np.isin(codes, words)
-    other_mark = all(_IN_ANOTHER_STYLE.fullmatch(cells[at].strip()) for at in words)
-    mostly_numbers = stray.sum() <= (~unread).sum() or len(np.unique(values[~unread])) > max(len(words), 10)
-    amounts = casting.is_identifier(codes) and all(_WITH_A_UNIT.fullmatch(cells[at].strip()) for at in words)
-    if stray.any() and (other_mark or mostly_numbers or amounts):
-        row = stray.argmax()
-        advice = "check --decimal" if other_mark else "pass it to --na if it means missing"
-        raise DataError(
-            f"{table.where(lines[row], name)}: {cells[codes[row]][:60]!r} is not a number; mend it, {advice}, "
-            "or name the column with --categorical or --keep"
-        )
+def _only_listed(data: Dataset, table: Table) -> Dataset:
+    if table.roles.only is None:
+        return data
+    from fsclf.tables.limiting import columns_listed
+
+    return data.without(set(data.columns.names) - columns_listed(table, table.roles.only) - table.roles.named_features)
 
 
-def _has_words(codes: np.ndarray, cells: list[str], roles: Roles) -> bool:
-    some = pa.array([cells[at] for at in thinned(codes, 1000)])
-    return bool(parse(some, roles.decimal, roles.na).words.any())
+def _lack_of_features(data: Dataset) -> list[Finding]:
+    message = "all columns: there are no features, as each is the label, an identifier, carried or dropped; see --use"
+    return [] if data.columns.names else [Finding.stop("no_features", [], message)]
 
 
-def _categorise(codes: np.ndarray, cells: list[str], roles: Roles) -> tuple[np.ndarray, tuple[str, ...]]:
-    used, which = np.unique(codes, return_inverse=True)
-    spelt, missing = [tidy(cells[at]) for at in used], missing_spellings(roles.na)
-    categories = sorted({cell for cell in spelt if cell.casefold() not in missing})
-    place = {category: at for at, category in enumerate(categories)}
-    return np.array([place.get(cell, np.nan) for cell in spelt])[which], tuple(categories)
+def _with_special_words(roles: Roles, data: Dataset) -> Roles:
+    """A word that recurs in the whole table is a special code in any part of it too, however rare it is there."""
+    specials = data.columns.specials
+    return roles.overridden(
+        special=[f"{name}={c}" for name in specials for c in specials[name] if c not in roles.special]
+    )
 
 
-def _periods(table: Table, name: str, codes: np.ndarray, cells: list[str], lines: np.ndarray) -> np.ndarray:
-    used, first, which = np.unique(codes, return_index=True, return_inverse=True)
-    for at, row in zip(used, first):
-        if cells[at].strip().casefold() in missing_spellings(()):
-            raise DataError(f"{table.where(lines[row], name)}: no time is given; fill it in or remove the row")
-    return order_periods([cells[at] for at in used], f"{table.name}, column {name!r}")[which]
+def _with_rare_categories_pooled(data: Dataset) -> Dataset:
+    categories = {}
+    for at in np.flatnonzero(data.columns.levels):
+        name = data.columns.names[at]
+        data.X[:, at], categories[name] = pool_rare(data.X[:, at], data.columns.categories[name])
+    return replace(data, columns=replace(data.columns, categories=categories)) if categories else data
+
+
+def _with_periods(data: Dataset, table: Table, features: Features) -> Dataset:
+    if (time := table.roles.time) is None:
+        return data
+    periods = read_periods(table, time, features.texts[time], features.lines)
+    return replace(measured_back(data, time, features.texts[time]), periods=periods)
+
+
+def _rows_to_learn_from(data: Dataset, table: Table) -> tuple[np.ndarray, Dataset]:
+    """The rows that have a class, and a weight above 0."""
+    rows = np.flatnonzero(data.y >= 0) if data.classes else np.arange(len(data.y))
+    if column := table.roles.weight:
+        weights = read_weights(table, column, rows)
+        rows = rows[weights[rows] > 0]
+        if weightless := [name for at, name in enumerate(data.classes) if at not in data.y[rows]]:
+            raise DataError(f"{table.name}, column {column!r}: every row of class {weightless[0]!r} has the weight 0")
+        data = replace(data, weights=weights / min(weights[rows].mean(), 1))  # or penalties would outweigh the rows
+    return rows, data.rows(rows) if len(rows) < len(data.y) else data
 
 
 def _labels_change_within_groups(data: Dataset) -> bool:
@@ -158,10 +162,28 @@ def _labels_change_within_groups(data: Dataset) -> bool:
     return len(np.unique(data.groups * len(data.classes) + data.y)) > len(np.unique(data.groups))
 
 
-def _summarise(where: str, data: Dataset, roles: Roles, group_column: str | None) -> None:
-    classes = listing([f"{name} {count:,}" for name, count in zip(data.classes, data.class_counts)])
-    log.info(f"{where}: {len(data.y):,} rows, {len(data.columns.names):,} features; {roles.target}: {classes}")
-    if roles.identifiers:
-        grouping = "" if group_column is None else f"; the groups are those of {group_column!r}"
-        log.info(f"identifiers, carried and never features: {listing([*map(repr, roles.identifiers)])}{grouping}")
-    casting.hint_at_roles(data.columns.names, where)
+def _leaks_and_suspicions(data: Dataset, roles: Roles) -> list[Finding]:
+    trusted = set(roles.use)
+    findings = [] if roles.time else suspicions.periods_among_features(data, trusted)
+    if not data.classes or roles.selected:  # the command that selected the features has examined them among all
+        return findings
+    leaks = find_leaks(data, str(roles.target), trusted)
+    accidents = suspicions.accidents_of_collection(data, trusted.union(*(leak.columns for leak in leaks)))
+    return leaks + accidents + suspicions.last_period_far_off(data, str(roles.time)) + findings
+
+
+def _roles_for_a_part(roles: Roles, names: list[str]) -> Roles:
+    """The roles that the next command could not tell from these columns. Options need not fit the part again."""
+    by_column = [code for code in roles.na + roles.special if "=" in code]
+    labels = roles.positive + roles.negative if roles.merges_labels else ()
+    part = replace(roles.among(names), only=None).overridden(checked=[*roles.drop, *by_column, *labels])
+    is_plain = [name for name in names if name.casefold() in LABEL_NAMES] == [part.target]
+    return replace(part, target=None) if is_plain else part
+
+
+def _summarise(labelled: Labelled) -> None:
+    data, table = labelled.data, labelled.table
+    sizes = listing([f"{name} {count:,}" for name, count in zip(data.classes, data.class_counts)])
+    log.info(f"{table.name}: {len(data.y):,} rows, {len(data.columns.names):,} features; {table.roles.target}: {sizes}")
+    if table.roles.identifiers:
+        log.info(f"identifiers, carried and never features: {listing(quoted(table.roles.identifiers))}")

@@ -11,12 +11,17 @@ LABEL_NAMES = ("class", "label", "target")
 NO_GROUPS = "none"
 
 _IDENTIFIER = re.compile(r"(|unnamed: 0|id|.*[_ ]id)", re.IGNORECASE)
+_LISTS_OF_COLUMNS = ("keep", "identifiers", "categorical", "use", "covariate")
+_LISTS_OF_LABELS = ("positive", "negative")
 
 
 @dataclass(frozen=True)
 class Roles:
+    """The user's options about columns and labels, and what earlier commands have settled about them."""
+
     target: str | None = None
-    positive: str | None = None
+    positive: tuple[str, ...] = ()
+    negative: tuple[str, ...] = ()
     group_by: str | None = None
     time: str | None = None
     weight: str | None = None
@@ -27,35 +32,46 @@ class Roles:
     keep: tuple[str, ...] = ()
     identifiers: tuple[str, ...] = ()
     categorical: tuple[str, ...] = ()
-    na: tuple[str, ...] = ()
+    use: tuple[str, ...] = ()  # features, whatever they look like
+    covariate: tuple[str, ...] = ()  # features that every selection keeps
+    drop: tuple[str, ...] = ()  # patterns, as they were typed
+    only: str | None = None  # a file that lists the features
+    na: tuple[str, ...] = ()  # each a VALUE, or COL=VALUE
+    special: tuple[str, ...] = ()  # likewise
+    checked: tuple[str, ...] = ()  # values of options that fitted the whole table, and so need not fit a part of it
+    namesakes: tuple[str, ...] = ()  # columns such as pgr and PGR, which are never taken for each other
     decimal: str | None = None
     platform: str | None = None  # of a GEO series
     selected: str | None = None  # a selection that saw the labels of all rows
     trust: str | None = None  # in the features that it chose, where that is less than 1
     permutation: tuple[str, ...] = ()  # results of `crossval --permutations`, on their way to `evaluate`
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.positive, tuple):  # a model of format 1 has one positive label, or None
+            object.__setattr__(self, "positive", () if self.positive is None else (self.positive,))
+
     @classmethod
     def from_header(cls, name: str) -> "Roles":
         pairs = parse_qsl(name.partition(":")[2])
-        said = {f.name: [value for key, value in pairs if key == f.name] for f in fields(cls)}
-        return cls().overridden(**{k: v if _is_list(k) else v[-1] for k, v in said.items() if v})
+        found = {field.name: [value for key, value in pairs if key == field.name] for field in fields(cls)}
+        return cls().overridden(**{role: each if _is_list(role) else each[-1] for role, each in found.items() if each})
 
     def header(self) -> list[str]:
         """The name of the column that carries these roles; no name if there is nothing to say."""
-        said = dict(vars(self))
-        said["identifiers"] = sorted(set(self.identifiers) - set(identifiers_among(self.identifiers)))
-        said = {role: value for role, value in said.items() if value}
-        return [f"{MARK}:{urlencode(said, doseq=True)}"] if said else []
+        unplain = sorted(set(self.identifiers) - set(identifiers_among(self.identifiers)))
+        roles = {role: value for role, value in (vars(self) | {"identifiers": unplain}).items() if value}
+        return [f"{MARK}:{urlencode(roles, doseq=True)}"] if roles else []
 
     def overridden(self, **options: Any) -> "Roles":
-        """These roles under the user's options, which replace a single value and add to a list."""
+        """These roles under the user's options, which replace a single value or a list of labels, and add to others."""
         changes: dict[str, Any] = {}
         for role, value in options.items():
             if value is None:
                 continue
             if _is_list(role):
-                added = value if isinstance(value, list | tuple) else [value]
-                changes[role] = tuple(dict.fromkeys([*getattr(self, role), *map(str, added)]))
+                added = [*map(str, value if isinstance(value, list | tuple | set) else [value])]
+                earlier = () if added and role in _LISTS_OF_LABELS else getattr(self, role)
+                changes[role] = tuple(dict.fromkeys([*earlier, *added]))
             else:
                 changes[role] = str(value)
         return replace(self, **changes)
@@ -63,12 +79,20 @@ class Roles:
     def among(self, names: Iterable[str]) -> "Roles":
         """These roles for a table that has only these columns left."""
         left = set(names)
-        keep, identifiers, categorical = (
-            tuple(name for name in listed if name in left) for listed in (self.keep, self.identifiers, self.categorical)
-        )
-        target = self.target if self.target in left else None
-        weight = self.weight if self.weight in left else None
-        return replace(self, target=target, weight=weight, keep=keep, identifiers=identifiers, categorical=categorical)
+        changes: dict[str, Any] = {role: None for role in ("target", "weight") if getattr(self, role) not in left}
+        for role in _LISTS_OF_COLUMNS:
+            changes[role] = tuple(name for name in getattr(self, role) if name in left)
+        return replace(self, **changes)
+
+    @property
+    def merges_labels(self) -> bool:
+        """Whether the labels are sorted into two classes, however many there are."""
+        return len(self.positive) > 1 or bool(self.negative)
+
+    @property
+    def named_features(self) -> set[str]:
+        """The columns that the user calls features, which no guess makes anything else."""
+        return {*self.use, *self.covariate}
 
     @property
     def named_group(self) -> str | None:

@@ -106,7 +106,7 @@ def test_matching_draws_a_like_control_for_each_case():
     )
     train, test = fsclf.split(frame, match="industry,size", test_size=0.5)
     assert sorted([*train.to_frame()["size"], *test.to_frame()["size"]]) == [10, 12, 70, 90]
-    assert fsclf.read(train).roles.positive == "bad"
+    assert fsclf.read(train).roles.positive == ("bad",)
 
 
 @pytest.mark.parametrize(("features", "index"), [(5, None), (300, None), (5, "sample")])

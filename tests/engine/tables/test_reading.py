@@ -81,7 +81,6 @@ REFUSED = [
     (gzip.compress(CLEAN.encode())[:-12], "gzip"),
     ("id,a,class\nN1,2,900,x\nN2,1,500,y\n", "line 2: 4 cells"),
     (CLEAN.replace("class\n", "class\nyears,kg,,\n"), "line 2, column 'a': 'years'"),
-    ("a,class\n" + "".join(f"{at if at % 3 == 0 else 'ND'},{at % 2}\n" for at in range(60)), "'ND' is not a number"),
     ("a,class\n" + "".join(f"{at} EUR,{at % 2}\n" for at in range(60)), "'0 EUR' is not a number"),
     ("id,class\n1,x\n2,y\n", "no features"),
 ]
@@ -112,7 +111,7 @@ def test_options_settle_what_the_file_does_not(text, options, first):
 @pytest.mark.parametrize(
     ("labels", "classes"),
     [
-        (["Bad", "bad ", "Bad", "BAD", "ok"], ("Bad", "ok")),
+        (["Bad", "bad ", "Bad", "BAD", "ok"], ("ok", "Bad")),
         (["1", "1.0", "1", "0"], ("0", "1")),
         (["bad", "not bad", "not bad"], ("not bad", "bad")),
         (["-1", "1", "1"], ("-1", "1")),
@@ -144,14 +143,14 @@ def test_identifiers_are_never_features_and_a_repeating_one_groups():
 
 
 def test_several_repeating_identifiers_need_a_choice():
-    text = "a_id,b_id,a,class\n" + "".join(f"{at // 2},{at // 3},{at},{'xy'[at % 2]}\n" for at in range(12))
-    with pytest.raises(fsclf.UsageError, match="a_id, b_id"):
+    text = "a_id,b_id,a,class\n" + "".join(f"{at // 2},{at // 3},{at}.5,{'xy'[at % 2]}\n" for at in range(12))
+    with pytest.raises(fsclf.DataError, match="a_id, b_id"):
         dataset(text)
     assert dataset(text, group_by="none").groups is None
 
 
 def test_a_feature_named_like_a_year_gets_a_hint(caplog):
-    dataset(CLEAN.replace("a,b", "Year,b"))
+    dataset("Year,class\n2018,x\n2019,y\n2018,y\n")
     assert "--time" in caplog.text
 
 
@@ -181,12 +180,12 @@ def test_unclear_times_are_refused(second, message):
 
 
 def test_a_table_of_many_parts_reads_as_one(monkeypatch):
-    text = "note,a,class\n" + "".join(f'"two\nlines, {at % 3}",{at},{"xy"[at % 2]}\n' for at in range(400))
+    text = "note,a,class\n" + "".join(f'"two\nlines, {at % 3}",{at}.5,{"xy"[at % 2]}\n' for at in range(400))
     whole = dataset(text)
     monkeypatch.setattr(delimited, "PART_CHARACTERS", 10)
     np.testing.assert_array_equal(dataset(text).X, whole.X)
     with pytest.raises(fsclf.DataError, match="line 782, column 'a'"):
-        dataset(text.replace(",390,", ",many,"))
+        dataset(text.replace(",390.5,", ",many,"))
 
 
 @pytest.mark.parametrize(
@@ -194,7 +193,7 @@ def test_a_table_of_many_parts_reads_as_one(monkeypatch):
     [
         (lambda: "a," * limits.COLUMNS + "class\n", "columns"),
         (lambda: f"a,class\n{'x' * (limits.CELL_CHARACTERS + 1)},y\n", "characters in a cell"),
-        (lambda: "a,class\n" + "".join(f"1,{at}\n" for at in range(limits.CLASSES + 1)), "classes"),
+        (lambda: "a,class\n" + "".join(f"1,c{at}\n" for at in range(limits.CLASSES + 1)), "classes"),
         (lambda: gzip.compress(bytes(1 << 20)) * 4000, "bytes when unpacked"),
     ],
 )
@@ -205,7 +204,7 @@ def test_input_past_a_limit_is_refused(text, what):
 
 @pytest.mark.parametrize("style", ["E{:03}", "101-{:04}", "P{}"])
 def test_any_style_of_id_is_known_by_its_many_values(style):
-    text = "donor,a,class\n" + "".join(f"{style.format(at // 2)},{at},{at % 2}\n" for at in range(240))
+    text = "donor,a,class\n" + "".join(f"{style.format(at // 2)},{at}.5,{at % 2}\n" for at in range(240))
     assert len(set(dataset(text).groups)) == 120
 
 

@@ -1,0 +1,1 @@
+"""What a whole column holds: numbers and their codes, dates or categories."""

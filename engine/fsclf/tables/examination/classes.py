@@ -1,0 +1,61 @@
+"""Labels that make no sound classes: a measurement, or a slip of the keyboard."""
+
+import numpy as np
+
+from fsclf.errors import listing
+from fsclf.tables.cells.labels import Labels, label_key
+from fsclf.tables.cells.numbers import is_plain, missing_spellings
+from fsclf.tables.columns.text import Text
+from fsclf.tables.findings import Finding, quoted
+from fsclf.tables.roles import Roles
+
+FEW_CLASSES = 10
+LEAST_ROWS = 30  # in a shorter table, a class of one row is no surprise
+
+
+def continuous_label(text: Text, roles: Roles) -> list[Finding]:
+    """Many different numbers, of which some have fractions or stand in one row only."""
+    missing = missing_spellings(roles.na, among_numbers=True)
+    rows = {cell.strip(): count for cell, count in zip(text.cells, text.counts) if label_key(cell) not in missing}
+    numbers = {float(cell): count for cell, count in rows.items() if is_plain(cell)}
+    if roles.merges_labels or len(numbers) <= max(FEW_CLASSES, len(rows) / 2):
+        return []
+    if all(number.is_integer() for number in numbers) and sum(count == 1 for count in numbers.values()) < 2:
+        return []
+    message = (
+        f"column {roles.target!r}: the label looks continuous, with {len(numbers):,} different numbers from "
+        f"{min(numbers):g} to {max(numbers):g}; fsclf predicts classes, so cut it into some or choose another --target"
+    )
+    return [Finding.stop("continuous_label", [str(roles.target)], message)]
+
+
+def lone_classes(labels: Labels, roles: Roles, lines: np.ndarray, row_word: str) -> list[Finding]:
+    """A class of one row cannot be both learned and tested, and is most often a mistyped label."""
+    counts = np.bincount(labels.y[labels.y >= 0], minlength=len(labels.classes))
+    named = set(map(label_key, roles.positive + roles.negative))
+    lone = [at for at in np.flatnonzero(counts == 1) if label_key(labels.classes[at]) not in named]
+    if not lone or counts.sum() < LEAST_ROWS or roles.merges_labels:
+        return []
+    row = int(np.isin(labels.y, lone).argmax())
+    others = f", and so have {len(lone) - 1:,} more of the {len(counts):,} classes" if len(lone) > 1 else ""
+    message = (
+        f"{row_word} {lines[row]}, column {roles.target!r}: the class {labels.classes[labels.y[row]][:60]!r} has only "
+        f"one row{others}; mend the label, leave it out with --na, or name the classes with --positive and --negative"
+    )
+    return [Finding.stop("lone_class", [str(roles.target)], message)]
+
+
+def rows_left_out(labels: Labels, text: Text, roles: Roles, lines: np.ndarray, row_word: str) -> list[Finding]:
+    """The rows whose label is blank, or is neither positive nor negative."""
+    findings, target = [], [str(roles.target)]
+    if len(blank := lines[(labels.y < 0) & ~labels.is_other]):
+        message = f"nothing is learned from rows without a label: {row_word} {listing(blank.tolist())}"
+        findings.append(Finding.warning("blank_labels", target, message))
+    if labels.is_other.any():
+        others = sorted({text.cells[at].strip() for at in np.unique(text.codes[labels.is_other])})
+        message = (
+            f"{labels.is_other.sum():,} rows are left out of training and of metrics, "
+            f"as their labels are neither --positive nor --negative: {listing(quoted(others))}"
+        )
+        findings.append(Finding.warning("other_labels", target, message))
+    return findings

@@ -1,0 +1,128 @@
+"""Which columns name a row, a firm or a patient instead of describing it, and which of them makes the groups."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from fsclf.errors import listing
+from fsclf.runtime.chunks import thinned
+from fsclf.tables.columns.categories import RARE_ROWS
+from fsclf.tables.dataset import FEW_CATEGORIES, Dataset
+from fsclf.tables.examination.resemblance import Resemblance
+from fsclf.tables.findings import Finding
+from fsclf.tables.roles import identifiers_among
+
+LEAST_GROUPS = 10
+SMALL_GROUPS = 10  # rows on average, in a column that is named as an identifier
+LEAST_NUMBERED = 20  # groups, in a column that only its numbers or labels show to be an identifier
+DENSE = 0.8  # the share of the numbers in its range that a numbering uses
+
+_SUBJECT = re.compile(
+    r"(?i)(company|firm|patient|subject|customer|client|borrower|donor|participant|person|user|animal|mouse)"
+    r"[\W_]?(name|code|no|nr|number|id)?"
+)
+
+
+@dataclass(frozen=True)
+class Identifier:
+    name: str
+    values: np.ndarray  # numbers that are equal in the rows that share it; NaN for a blank
+    evidence: str | None = None  # why its rows belong together, if anything shows that they do
+
+    @property
+    def groups(self) -> np.ndarray:
+        """Numbered from 0. A row with a blank is a group of its own."""
+        return np.unique(self.values, return_inverse=True, equal_nan=False)[1]
+
+
+def as_identifier(name: str, values: np.ndarray, resemblance: Resemblance) -> Identifier | None:
+    """Judge a column of text, or one that is named as an identifier. None if it is a category."""
+    sizes = np.bincount(values[~np.isnan(values)].astype(np.intp))
+    sizes = sizes[sizes > 0]
+    count, is_named = len(sizes), bool(identifiers_among([name]))
+    if count < 2 or sizes.max() == 1:
+        return Identifier(name, values) if is_named or count > 4 else None
+    if _SUBJECT.fullmatch(name) and (is_named or count >= LEAST_GROUPS):
+        return Identifier(name, values, "its name is that of a subject")
+    if is_named and sizes.mean() <= SMALL_GROUPS:
+        return Identifier(name, values, "it is an identifier that repeats")
+
+    if _are_many(count, sizes.sum()) or (is_named and count > 4):
+        if resemblance.in_features(name, values) > 0:
+            return Identifier(name, values, "the rows that share it resemble each other")
+        if (is_named or count >= LEAST_NUMBERED) and resemblance.in_labels(values):
+            return Identifier(name, values, "the rows that share it have the same label")
+    all_rare = count > FEW_CATEGORIES and sizes.max() < RARE_ROWS
+    return Identifier(name, values) if all_rare else None
+
+
+def numbered_groups(data: Dataset, candidates: np.ndarray, resemblance: Resemblance) -> list[Identifier]:
+    """The column of whole numbers, if there is one among the candidates, that numbers firms or patients."""
+    sample, first_rows = thinned(data.X, 500)[:, candidates], data.X[:500, candidates]
+    spans = np.fmax.reduce(sample) - np.fmin.reduce(sample) + 1
+    could_be_dense = (spans >= LEAST_NUMBERED) & (spans < len(data.y)) & (2 * spans**2 >= len(data.y))
+    stand_together = (first_rows[1:] == first_rows[:-1]).sum(axis=0) >= len(first_rows) / 3
+    found = {}
+    for at, is_likely in zip(candidates, could_be_dense | (stand_together & (spans >= LEAST_NUMBERED))):
+        name = data.columns.names[at]
+        if _SUBJECT.fullmatch(name) and LEAST_GROUPS <= len(np.unique(data.X[:, at])) < len(data.y):
+            return [Identifier(name, data.X[:, at].copy(), "its name is that of a subject")]
+        if is_likely and _is_numbering(data.X[:, at], resemblance.rows):
+            found[at] = resemblance.in_features(name, data.X[:, at], ordered=True)
+    if max(found.values(), default=0) <= 0:
+        return []
+    best = max(found, key=found.__getitem__)
+    return [Identifier(data.columns.names[best], data.X[:, best].copy(), "the rows that share it resemble each other")]
+
+
+def choose_group(identifiers: list[Identifier]) -> tuple[Identifier | None, list[Finding]]:
+    """The identifier whose rows belong together. Of several, the one whose groups hold all the others' whole."""
+    repeating = [each for each in identifiers if 0 < each.groups.max() < len(each.values) - 1]
+    evident = [each for each in repeating if each.evidence]
+    if not evident:
+        return (repeating[0] if len(repeating) == 1 else None), []
+    widest = min(evident, key=lambda each: each.groups.max())
+    if all(_lie_within(each.groups, widest.groups) for each in evident):
+        return widest, []
+    names = [each.name for each in evident]
+    message = f"columns {listing(names)}: several identifiers repeat; pass --group-by COL, or --group-by none"
+    return None, [Finding.stop("several_groups", names, message)]
+
+
+def describe(identifier: Identifier, is_group: bool, was_feature: bool) -> list[Finding]:
+    """Every guess is reported, and as a warning unless the column is plainly named as an identifier."""
+    name = identifier.name
+    report = Finding.note if identifiers_among([name]) else Finding.warning
+    if is_group:
+        message = (
+            f"{name!r} is the group, as {identifier.evidence or 'it is an identifier that repeats'}: its "
+            f"{identifier.groups.max() + 1:,} groups stay whole in random splits; see --group-by and --use"
+        )
+        return [report("group", [name], message)]
+    if not was_feature:
+        return []
+    evidence = identifier.evidence or "its values seldom repeat"
+    return [report("identifier", [name], f"{name!r} is an identifier and not a feature, as {evidence}; see --use")]
+
+
+def _are_many(groups: int, rows: int) -> bool:
+    """Whether there are many small groups, and not a few large ones as with a category."""
+    return groups > FEW_CATEGORIES or (groups >= LEAST_GROUPS and 2 * groups**2 >= rows)
+
+
+def _is_numbering(values: np.ndarray, sample: np.ndarray) -> bool:
+    """Whether the numbers are used about evenly and leave few gaps, or each stands in one run of rows."""
+    first = values[: len(sample)]
+    runs = first[np.append(True, first[1:] != first[:-1])]
+    if LEAST_NUMBERED <= len(runs) < len(first) and len(np.unique(runs)) == len(runs):
+        return _are_many(len(runs), len(first))
+    lowest, lower, upper, highest = np.quantile(values[sample], [0, 0.25, 0.75, 1])
+    if not upper - lower >= 0.35 * (highest - lowest):
+        return False
+    count = len(np.unique(values))
+    return _are_many(count, len(values)) and count >= DENSE * (highest - lowest + 1)
+
+
+def _lie_within(inner: np.ndarray, outer: np.ndarray) -> bool:
+    return len(np.unique(inner * (outer.max() + 1) + outer)) == inner.max() + 1
