@@ -20,7 +20,7 @@ class Boosted:
         return cls(tuple(np.frombuffer(booster.save_raw("ubj"), np.uint8) for booster in boosters))
 
     @cached_property
-    def _loaded(self) -> list[Any]:
+    def loaded(self) -> list[Any]:
         import xgboost
 
         return [xgboost.Booster({"nthread": 1}, model_file=bytearray(raw)) for raw in self.boosters]
@@ -32,21 +32,21 @@ class Boosted:
 
     def _margins(self, X: np.ndarray) -> np.ndarray:
         X = np.ascontiguousarray(X, np.float32)
-        margins = [booster.inplace_predict(X, predict_type="margin") for booster in self._loaded]
+        margins = [booster.inplace_predict(X, predict_type="margin") for booster in self.loaded]
         return np.mean(margins, axis=0, dtype=float).reshape(len(X), -1)
 
     def contributions(self, X: np.ndarray) -> np.ndarray:
         """Each feature's exact share of each output (TreeSHAP), as rows by outputs by features."""
         import xgboost
 
-        rows = xgboost.DMatrix(X, feature_types=self._loaded[0].feature_types, enable_categorical=True, nthread=1)
-        parts = [booster.predict(rows, pred_contribs=True) for booster in self._loaded]
+        rows = xgboost.DMatrix(X, feature_types=self.loaded[0].feature_types, enable_categorical=True, nthread=1)
+        parts = [booster.predict(rows, pred_contribs=True) for booster in self.loaded]
         return np.mean(parts, axis=0, dtype=float).reshape(len(X), -1, X.shape[1] + 1)[:, :, :-1]
 
     def gains(self, width: int) -> np.ndarray:
         """How much the splits on each of so many columns lowered the loss in training."""
         totals = np.zeros(width)
-        for booster in self._loaded:
+        for booster in self.loaded:
             for name, gain in booster.get_score(importance_type="total_gain").items():
                 totals[int(name.removeprefix("f"))] += gain
         return totals
