@@ -38,6 +38,7 @@ class Match:
     ) -> "Match":
         """The `unused` features had no values in training, so whatever they hold now is not read."""
         _check_style_and_platform(table, trained_with, allow_missing)
+        _check_encoder(table, trained_with)
         places = _find_features(table, columns, trained_with, allow_missing, set(unused))
         table = table.with_roles(na=trained_with.na, checked=trained_with.na + trained_with.special)
         na, special = Codes.of(table, table.roles.na, "--na"), Codes.of(table, trained_with.special, "--special")
@@ -165,6 +166,18 @@ def _find_features(
         log.warning(f"{table.name}: absent columns are imputed: {listing(absent)}")
     places[list(found)] = table.places(list(found.values()))
     return places
+
+
+def _check_encoder(table: Table, trained_with: Roles) -> None:
+    """The vectors of two encoders have the same column names, and nothing else in common."""
+    theirs, ours = table.roles.encoder, trained_with.encoder
+    if theirs and not ours:
+        log.warning(f"{table.name} holds vectors of {theirs}; the model does not know its encoder, so check it is that")
+    elif theirs and ours and theirs.rpartition("@")[2] != ours.rpartition("@")[2]:
+        raise DataError(
+            f"{table.name} holds vectors of {theirs}, and the model was trained on those of {ours}; "
+            "give `predict` the folder of photos, or export them from an index with the model's encoder"
+        )
 
 
 def _check_style_and_platform(table: Table, trained_with: Roles, allow_missing: bool) -> None:

@@ -42,6 +42,7 @@ class Roles:
     namesakes: tuple[str, ...] = ()  # columns such as pgr and PGR, which are never taken for each other
     decimal: str | None = None
     platform: str | None = None  # of a GEO series
+    encoder: str | None = None  # that made these features from photos: its name, `@`, and a digest of its weights
     selected: str | None = None  # a selection that saw the labels of all rows
     trust: str | None = None  # in the features that it chose, where that is less than 1
     permutation: tuple[str, ...] = ()  # results of `crossval --permutations`, on their way to `evaluate`
