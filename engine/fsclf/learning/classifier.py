@@ -6,7 +6,7 @@ import numpy as np
 
 from fsclf.fitted.composite import Chain, Prior
 from fsclf.fitted.linear import Softmax
-from fsclf.learning.calibration import linked
+from fsclf.learning.calibration import fit_link, linked
 from fsclf.learning.out_of_fold import InnerFolds, OutOfFold, Split
 from fsclf.learning.selection import NoInformation
 from fsclf.learning.step import Context, setting
@@ -55,6 +55,10 @@ class Classifier:
                 return Prior(split.train.priors).predict_proba(split.test.X)
 
         return inner.predict(folds, fit_and_score)
+
+    def fit_link(self, scores: np.ndarray, rows: np.ndarray, data: Dataset) -> Softmax:
+        """The calibration, from the raw scores that these rows of the data got while they were held out."""
+        return fit_link(scores, rows, data)
 
     def with_link(self, chain: Chain, link: Softmax) -> Chain:
         """The chain after calibration. The link applies to its log-odds, if it ends in any."""

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from fsclf.fitted.composite import Chain, Keep, Padded, Prior
-from fsclf.learning.calibration import fit_link, raw_scores
+from fsclf.learning.calibration import raw_scores
 from fsclf.learning.classifier import CALIBRATION_FOLDS, Classifier
 from fsclf.learning.decision import Decision
 from fsclf.learning.out_of_fold import InnerFolds, OutOfFold, Split
@@ -95,7 +95,7 @@ def _calibrated(
     if not len(raw.rows):
         return chain, None
     scores = raw_scores(chain, raw.probabilities, classifier.smoothing)
-    link = fit_link(scores, raw.rows, inner.data)
+    link = classifier.fit_link(scores, raw.rows, inner.data)
     return classifier.with_link(chain, link), OutOfFold(raw.rows, link.predict_proba(scores))
 
 

@@ -67,11 +67,12 @@ class Design:
         paths = [problem.path(penalties, tolerance) for problem in one_against_rest(self.data, l1_ratio)]
         return map(self._linear, zip(*paths))
 
-    def sizes(self, linear: Linear) -> np.ndarray:
-        """For each feature, the size of its largest coefficient."""
-        sizes = np.zeros(self.sources.max() + 1)
-        np.maximum.at(sizes, self.sources, np.abs(linear.weights).max(axis=1))
-        return sizes
+    def by_feature(self, linear: Linear) -> np.ndarray:
+        """For each feature, its coefficient that is furthest from zero."""
+        highest, lowest = np.zeros((2, self.sources.max() + 1))
+        np.maximum.at(highest, self.sources, linear.weights.max(axis=1))
+        np.minimum.at(lowest, self.sources, linear.weights.min(axis=1))
+        return np.where(highest >= -lowest, highest, lowest)
 
     def _linear(self, solutions: tuple[Solution, ...]) -> Linear:
         weights = np.zeros((len(self.sources), len(solutions)))
@@ -144,7 +145,7 @@ class Lasso(FoldingClassifier):
         """The features at the end of the path, and its length. It ends early if it reaches `top` features."""
         covariates = np.unique(design.sources[design.stretch > 1])
         for steps, linear in enumerate(design.path(penalties, self.l1_ratio, FINAL_TOLERANCE), 1):
-            sizes = design.sizes(linear)
+            sizes = np.abs(design.by_feature(linear))
             sizes[covariates] = 0
             if self.top and np.count_nonzero(sizes) >= self.top:
                 return np.union1d(np.argsort(-sizes, kind="stable")[: self.top], covariates), steps
@@ -170,7 +171,9 @@ class LassoSelector:
 
         outcome.drop(np.setdiff1d(tested, keep.columns), "no coefficient at this penalty")
         outcome.scores[tested] = 0
-        outcome.scores[keep.columns] = Design.of(data.only(keep.columns), context).sizes(linear)
+        coefficients = Design.of(data.only(keep.columns), context).by_feature(linear)
+        outcome.scores[keep.columns] = np.abs(coefficients)
+        outcome.note("coefficient", keep.columns, coefficients)
         outcome.note("q_value", tested, q_values(p_values * len(tested)))
         outcome.summary.append(f"the penalty is {chain.notes['penalty']:.3g}")
         note_changes(outcome, data)

@@ -33,6 +33,7 @@ from fsclf.tables.dataset import Dataset, is_number
 SIZES = (1, 3, 5, 11, 25, 51)  # the numbers of pairs that are tried
 MOST_ROWS = 5_000  # a longer table is sampled
 VOTE_TO_LOG_ODDS = 3.0  # a guess, until calibration
+CLEAR_GAIN = 2.0  # standard errors of balanced accuracy
 LEAST_VARIANCE = 1e-3  # of ranks from 0 to 1; without it, a gene that hardly moves could lead the candidates
 
 Pair = tuple[int, int, float]  # the higher feature, the lower one, and the strength
@@ -68,6 +69,20 @@ class TopScoringPairs(FoldingClassifier):
         by_size = {size: inner.joined(folds, [held_out[size] for held_out in by_fold]) for size in self._sizes}
         size = _largest_good_size(by_size, inner.data) if folds else self._sizes[-1]
         return _chain(by_class, size, data), by_size[size]
+
+    def fit_link(self, scores: np.ndarray, rows: np.ndarray, data: Dataset) -> Softmax:
+        """A tied vote is no evidence, so the majority decides, unless the held-out rows clearly want another cut.
+
+        Another platform blurs the votes towards a tie. Only a cut at the tie stays where it is when that happens.
+        """
+        free = super().fit_link(scores, rows, data)
+        majority = Softmax(free.slope, (1 - free.slope) * np.log(data.priors))
+
+        def is_right(link: Softmax) -> np.ndarray:
+            return (link.predict_proba(scores) / data.priors).argmax(axis=1) == data.y[rows]
+
+        gains = data.balancing_weights[rows] * (is_right(free).astype(float) - is_right(majority))
+        return free if gains.sum() > CLEAR_GAIN * np.linalg.norm(gains) else majority
 
     @property
     def _sizes(self) -> tuple[int, ...]:

@@ -29,15 +29,16 @@ from fsclf.tables.dataset import Dataset
 
 USUAL_FDR = 0.1
 MOST_ROWS = 4_000  # a longer table is sampled
+MARGIN = 1
 CUTOFF = 0.05  # the path is followed for as long as the bound's integral stays below this, as in the paper
 PAIRS_PER_TASK = 10
 
 # Penalties are shares of the one at which the first column enters.
-FIRST_PATH = np.geomspace(0.7, 0.05, 8)
-ADAPTIVE_PATH = np.geomspace(0.7, 0.005, 13)
-FIRST_L1_RATIO, ADAPTIVE_L1_RATIO = 0.98, 0.999  # a little ridge, so that identical columns are chosen together
+FIRST_PATH = np.geomspace(0.4, 0.05, 4)
+ADAPTIVE_PATH = np.geomspace(0.5, 0.005, 9)
+FIRST_L1_RATIO, ADAPTIVE_L1_RATIO = 0.6, 0.75  # the ridge keeps genes that tell the same from splitting their votes
 MOST_IN_FIRST_LASSO = 150  # columns
-TOLERANCE = 0.05
+TOLERANCE = 0.2  # rough solutions will do, as only the choice of columns counts
 
 
 @dataclass(frozen=True)
@@ -121,5 +122,6 @@ def _reweighted(problem: LassoProblem, penalties: np.ndarray) -> tuple[LassoProb
     for first in problem.path(penalties, TOLERANCE):
         if len(first.used) > MOST_IN_FIRST_LASSO:
             break
-    columns = problem.columns[first.used] * np.abs(first.coefficients)[:, None]
+    sizes = np.abs(first.coefficients)
+    columns = problem.columns[first.used] * (sizes / sizes.max())[:, None]
     return replace(problem, columns=columns, l1_ratio=ADAPTIVE_L1_RATIO), first.used
