@@ -86,7 +86,7 @@ def _train_classifier(recipe: Recipe, source: Source, *, min_recall: float | Non
     }
     roles = replace(roles, group_by=labelled.group_column)
     classifier, chain, decision = recipe.steps[-1], fitted.chain, fitted.decision
-    neutral, unit_free = neutral_values(used, classifier, chain), classifier.compares_within_rows
+    neutral, unit_free = neutral_values(used, classifier), classifier.compares_within_rows
     return Model(recipe.text, used.columns, data.classes, roles, chain, decision, profile, origin, neutral, unit_free)
 
 

@@ -6,8 +6,6 @@ the worst. It gets a neutral value instead: one whose training rows were positiv
 
 import numpy as np
 
-from fsclf.fitted.composite import Chain
-from fsclf.fitted.preparation import Encoding
 from fsclf.learning.classifier import Classifier
 from fsclf.learning.preparation import QUANTILE_ROWS, quantiles
 from fsclf.runtime.chunks import thinned
@@ -23,18 +21,20 @@ def too_few_blanks(blanks: np.ndarray, rows: int) -> np.ndarray:
     return blanks < min(ENOUGH_BLANKS, ENOUGH_SHARE * rows)
 
 
-def neutral_values(data: Dataset, classifier: Classifier, chain: Chain) -> np.ndarray:
+def neutral_values(data: Dataset, classifier: Classifier) -> np.ndarray:
     """For each feature, the value to score in place of a blank, or NaN where the model can be given the blank."""
     neutral = np.full(data.X.shape[1], np.nan)
     if classifier.skips_blanks:
         return neutral
     unlearned = too_few_blanks(np.isnan(data.X).sum(axis=0), len(data.y))
+    if not unlearned.any():
+        return neutral
     X, y = thinned(data.X, QUANTILE_ROWS), thinned(data.y, QUANTILE_ROWS)
     positive = (y == 1) if len(data.classes) == 2 else np.zeros(len(y), bool)  # among more classes none is special
     numeric = data.columns.levels == 0
     if (unlearned & numeric).any():
         neutral[unlearned & numeric] = _neutral_numbers(X[:, unlearned & numeric], positive)
-    if not any(isinstance(step, Encoding) for step in chain.transforms):  # which gives a blank no category at all
+    if classifier.takes_raw_features:  # the others give a blank no category at all, which is neutral already
         for feature in np.flatnonzero(unlearned & ~numeric):
             neutral[feature] = _neutral_category(X[:, feature], positive)
     return neutral
@@ -44,6 +44,16 @@ def fill_blanks(X: np.ndarray, neutral: np.ndarray | None) -> np.ndarray:
     if neutral is None or not (blank := np.isnan(X)).any():
         return X
     return np.where(blank, neutral, X)
+
+
+def filled_from(training: Dataset, classifier: Classifier, X: np.ndarray) -> np.ndarray:
+    """Held-out rows with their blanks filled as a model of these training rows would fill them."""
+    gappy = np.flatnonzero(np.isnan(X).any(axis=0))
+    if not len(gappy):
+        return X
+    neutral = np.full(X.shape[1], np.nan)
+    neutral[gappy] = neutral_values(training.only(gappy), classifier)
+    return fill_blanks(X, neutral)
 
 
 def _neutral_numbers(X: np.ndarray, positive: np.ndarray) -> np.ndarray:

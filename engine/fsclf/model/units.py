@@ -23,7 +23,7 @@ ROWS_TO_JUDGE_LARGE, ROWS_TO_JUDGE_SMALL = 100, 1_000
 def table_is_shifted(sample: np.ndarray, extent: Extent, usual: np.ndarray) -> bool:
     """Whether the features as a whole lie where the training rows did not."""
     sample = np.where(extent.coarse, np.nan, sample)
-    features = np.count_nonzero(_known(sample))
+    features = int(np.count_nonzero(_known(sample)))
     if features >= MANY_FEATURES and share_outside(sample, usual) > max(NEARLY_ALL, extent.strangest + STRANGER_BY):
         return True
     if features < FEW_FEATURES:

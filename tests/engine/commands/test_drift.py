@@ -46,3 +46,33 @@ def test_a_flag_that_flips_is_seen():
 def test_scores_that_training_rows_flatter_raise_no_alarm(recipe):
     model = fsclf.train(recipe, planted(80, 300, strength=1))
     assert not fsclf.drift(model, planted(200, 300, strength=1, seed=1)).to_frame().beyond_chance.any()
+
+
+def test_an_untested_score_is_not_called_within_chance():
+    report = fsclf.drift(fsclf.train("svm:calibrate=false", planted(60, 40)), planted(60, 40, seed=1)).to_frame()
+    assert np.isnan(report.p[0])
+    assert report.beyond_chance[0] is None
+
+
+def test_each_move_has_its_direction():
+    new = risks(1000, seed=1)
+    new = new.assign(debt=new.debt + 1, age=new.age - 1, size=new["size"] * 3, cash=new.cash.mask(new.index < 300))
+    new.loc[:400, "region"] = "east"
+    report = fsclf.drift(fsclf.train("logistic", risks(1000)), new).to_frame().set_index("feature")
+    moves = {"debt": "up", "age": "down", "size": "wider", "cash": "more missing", "region": "more east"}
+    assert report.direction.to_dict() == moves | {"(score)": "up"}
+
+
+def test_a_code_beyond_the_training_range_is_counted_and_trips():
+    new = risks(1000, seed=1)
+    new["age"] = new.age.clip(-2.5, 2.5).mask(new.index < 80, 9999)
+    found = fsclf.drift(fsclf.train("nb", risks(2000)), new)
+    assert found.to_frame().set_index("feature").beyond_range["age"] == 80
+    with pytest.raises(fsclf.CheckFailed, match="age"):
+        found.check(0.25)
+
+
+def test_a_table_whose_classes_take_turns_does_not_drift_from_itself():
+    frame = planted(10_000, 3).sort_values("label")
+    frame = frame.iloc[np.arange(10_000).reshape(2, -1).T.ravel()]
+    assert fsclf.drift(fsclf.train("nb", frame), frame).to_frame().psi.max() < 0.02
