@@ -16,7 +16,7 @@ from fsclf_cli.command import Command
 from fsclf_cli.help import HELP_SETTINGS, write_panels
 
 PANELS = {
-    "Build a model": ("split", "select", "train", "predict"),
+    "Build a model": ("split", "select", "train", "predict", "export"),
     "Judge it": ("crossval", "evaluate", "drift"),
     "Search photos": ("index", "search"),
     "Look things up": ("inspect", "methods"),

@@ -132,3 +132,11 @@ class Trees:
         child = self.first_child[node] + np.where(missing, copy_number, branch)
         fraction[missing] *= self.weight[child[missing]] / self.weight[node[missing]]
         return _Walks(row, child, fraction)
+
+
+def thresholds_for_doubles(thresholds: np.ndarray) -> np.ndarray:
+    """Thresholds that part doubles as the given ones part the same values rounded to single precision."""
+    nearest = thresholds.astype(np.float32)
+    below = np.where(nearest > thresholds, np.nextafter(nearest, -np.inf), nearest)
+    halfway = (below.astype(float) + np.nextafter(below, np.inf)) / 2
+    return np.where(halfway.astype(np.float32) == below, halfway, np.nextafter(halfway, -np.inf))

@@ -1,6 +1,7 @@
 """A trained classifier of table rows."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -108,6 +109,18 @@ class Model(Storable):
         from fsclf.model.terms import terms
 
         return terms(self)
+
+    def to_sql(self, table: str, dialect: str = "postgres", *, keep: str | Sequence[str] | None = None) -> str:
+        """One SELECT that scores the rows of a table or view, with the columns that `predict` gives.
+
+        Args:
+            table: Its name, after that of its schema and a point if need be.
+            dialect: `postgres`, `sqlite`, `duckdb`, or another of sqlglot's.
+            keep: The columns to carry, in place of the model's identifiers, kept columns, group and period.
+        """
+        from fsclf.model.sql.export import to_sql
+
+        return to_sql(self, table, dialect, [keep] if isinstance(keep, str) else keep)
 
     @cached_property
     def anatomy(self) -> Anatomy:

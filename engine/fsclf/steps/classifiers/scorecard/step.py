@@ -77,9 +77,9 @@ class Scorecard(Classifier):
         return Chain((Keep(np.array(on_card)), card, to_log_odds), Softmax(1.0, np.zeros(2)), notes)
 
     def hold_out(self, context: Context, inner: InnerFolds) -> OutOfFold:
-        """Shrinking calibrates the card, unless features were selected or outnumber the rare rows, or rows repeat."""
+        """Shrinking calibrates the card, unless features were selected or outnumber the rows of the rare class."""
         data = inner.data
-        is_plain = not inner.leading_steps and data.groups is None and data.X.shape[1] <= data.class_weights.min()
+        is_plain = not inner.leading_steps and data.X.shape[1] <= data.class_weights.min()
         if inner.fixed is None and (is_plain or self.bins):
             return inner.joined([], [])
         return super().hold_out(context, inner)
