@@ -68,7 +68,7 @@ class Dialect:
         return exp.Greatest(this=exp.var(values[0]), expressions=list(map(exp.var, values[1:]))).sql(self.name)
 
     def cell(self, column: str, replacements: dict[str, str]) -> str:
-        """A column of any type as lower-case text. SQLite's doubles stay as they are, as its text of them is rounded."""
+        """A column of any type as lower-case text. SQLite's doubles stay as they are, since its text rounds them."""
         text = self.call("LOWER", self.call("TRIM", self.cast(column, "text")))
         for old, new in replacements.items():
             text = self.call("REPLACE", text, self.string(old), self.string(new))

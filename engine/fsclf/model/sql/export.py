@@ -47,7 +47,8 @@ def _table_name(table: str, dialect: Dialect) -> str:
 def _usually_carried(model: Model) -> list[str]:
     """The columns that `predict` carries, but for those that only past cases have."""
     roles = model.roles
-    return sorted(roles.carried - {roles.weight, roles.follow_up, roles.event})
+    wanted = roles.carried - {roles.weight, roles.follow_up, roles.event}
+    return [name for name in dict.fromkeys([*roles.identifiers, *sorted(wanted)]) if name in wanted]
 
 
 def _decision(query: Query, model: Model, probabilities: list[str]) -> str:

@@ -22,7 +22,7 @@ from fsclf.model.sql import trees
 from fsclf.model.sql.query import Query, case, listed_case, one_of, total
 from fsclf.tables.dataset import SPECIAL_UNIT, special_value
 
-LEAST_EXPONENT = -600  # PostgreSQL takes an underflow for an error
+FURTHEST = 600  # of an exponent from 0, as PostgreSQL takes an overflow or underflow for an error
 EXPORTABLE = "scorecard, logistic, lasso, svm:kernel=linear, c45, rf, xgboost, bo-rf, bo-xgboost or tsp"
 
 
@@ -178,10 +178,14 @@ def _softmax(query: Query, link: Softmax, scores: list[str]) -> list[str]:
     dialect, slope = query.dialect, query.dialect.number(link.slope)
 
     def exponential(value: str) -> str:
-        return dialect.call("EXP", dialect.greatest(value, str(LEAST_EXPONENT)))
+        return dialect.call("EXP", dialect.greatest(value, str(-FURTHEST)))
 
     if len(scores) == 1:  # that of the second class over the first
-        scores = ["0", scores[0]]
-    logs = [f"{slope} * {score} + {dialect.number(bias)}" for score, bias in zip(scores, link.bias)]
-    logs = [query.define("log odds", dialect.cast(each, "double")) for each in logs]
+        log_odds = query.define("log odds", f"{slope} * {scores[0]} + {dialect.number(link.bias[1] - link.bias[0])}")
+        odds = query.define("odds", exponential(case([(f"{log_odds} > {FURTHEST}", str(FURTHEST))], log_odds)))
+        return [query.define("p", f"{numerator} / (1 + {odds})") for numerator in ("1", odds)]
+    logs = [
+        query.define("log odds", f"{slope} * {score} + {dialect.number(bias)}")
+        for score, bias in zip(scores, link.bias)
+    ]
     return normalised(query, [exponential(f"{each} - {dialect.greatest(*logs)}") for each in logs])
