@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.stats import f_oneway
 
 import fsclf
 from fsclf.learning.folds import draw
@@ -47,8 +48,15 @@ def compare(title: str, recipes: list[str], folds: int) -> None:
     show(
         f"{title}: ROC AUC by data set", ["recipe", *table], ([f"`{name}`", *row] for name, *row in table.itertuples())
     )
-    tests: list[list[Any]] = [[metric, *(test["p"] for test in found.tests[-2:])] for metric, found in judged.items()]
-    show("p-values across the data sets", ["metric", "analysis of variance", "Friedman"], tests)
+    tests: list[list[Any]] = []
+    for metric, evaluation in judged.items():
+        one_way = f_oneway(*(scores for _, scores in results.groupby("recipe")[metric])).pvalue
+        tests.append([metric, one_way, *(test["p"] for test in evaluation.tests[-2:])])
+    show(
+        "p-values across the data sets",
+        ["metric", "one-way analysis of variance", "blocked by data set", "Friedman"],
+        tests,
+    )
 
 
 def distress() -> None:

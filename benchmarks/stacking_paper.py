@@ -6,6 +6,7 @@ python benchmarks/stacking_paper.py [REPEATS]
 import sys
 
 import numpy as np
+from scipy.stats import f_oneway
 
 import fsclf
 from harness import GENES, data_file, show
@@ -26,16 +27,18 @@ def run(title: str, recipes: list[str], selected_first: bool, repeats: int) -> N
     scored = [fsclf.crossval(recipes, source, repeats=repeats, allow_selection_bias=True) for source in sources]
     evaluation = fsclf.evaluate(*scored)
     anova, friedman = evaluation.tests[-2:]
-    rows = []
+    rows, by_recipe = [], []
     for recipe in recipes:
         scores = [result["balanced_accuracy"] for result in evaluation.results if result["recipe"] == recipe]
+        by_recipe.append(scores)
         rows.append(
             [f"`{recipe}`", *(f"{s:.2f}" for s in scores), np.mean(scores), f"{friedman['mean_ranks'][recipe]:.1f}"]
         )
     accuracies = [result["accuracy"] for result in evaluation.results if result["recipe"] == recipes[0]]
     rows.append([f"accuracy of `{recipes[0]}`", *accuracies, np.mean(accuracies), ""])
     show(f"Balanced accuracy, {title}", ["recipe", *GENES, "mean", "mean rank"], rows)
-    print(f"\nAnalysis of variance: p = {anova['p']:.2g}. Friedman's test: p = {friedman['p']:.2g}.", flush=True)
+    print(f"\nThe paper's one-way analysis of variance: p = {f_oneway(*by_recipe).pvalue:.2g}.")
+    print(f"Blocked by data set: p = {anova['p']:.2g}. Friedman's test: p = {friedman['p']:.2g}.", flush=True)
 
 
 if __name__ == "__main__":

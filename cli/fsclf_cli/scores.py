@@ -5,28 +5,42 @@ from collections.abc import Iterator
 import numpy as np
 
 from fsclf.reports import summaries
-from fsclf.validation.curves import Scores, scores_to_draw
-from fsclf.validation.evaluation import Evaluation
+from fsclf.reports.evaluation import Evaluation, records
+from fsclf.validation.curves import Scores, curves_of
+from fsclf.validation.results import Result
 from fsclf_cli import terminal
 
 COLUMNS, LINES = 30, 10  # of one picture; a character holds 2 by 4 dots
 DOTS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
-COLOURS = ("36", "33", "35", "32")
+COLOURS = ("36", "33", "35", "32", "34", "31")
 
 
 def render(evaluation: Evaluation, draw: bool) -> str:
     parts, datasets = [], summaries.datasets(evaluation)
     for results in datasets.values():
         parts.append(terminal.styled(terminal.inert(summaries.heading(results[0])), terminal.BOLD))
-        if len(evaluation.results) == 1:
-            parts += map(_table, summaries.details(results[0]))
-        else:
-            parts.append(_table(summaries.ranking(results, evaluation.metric)))
-            parts += map(_table, summaries.against_best(evaluation, results) if len(datasets) == 1 else [])
-    parts += map(_table, summaries.tests(evaluation))
-    if draw and len(datasets) == 1 and (curves := scores_to_draw(evaluation.entries)[: len(COLOURS)]):
-        parts.append("\n".join(_pictures(curves)))
+        parts += map(_table, _tables(evaluation, results))
+    parts += map(_table, summaries.further_tests(evaluation))
+    if draw and len(datasets) == 1:
+        curves = [curve for result in evaluation.results for curve in curves_of(evaluation.entry_of(result))]
+        parts += ["\n".join(_pictures(curves))] if curves else []
     return "\n\n".join(parts)
+
+
+def _tables(evaluation: Evaluation, results: list[Result]) -> Iterator[summaries.Summary]:
+    """The tables of one data set."""
+    best = results[0]
+    if len(evaluation.results) == 1:
+        yield from (summaries.metrics(best), summaries.confusion(best), *summaries.by_period(best))
+    else:
+        yield from (summaries.ranking(results, evaluation.metric), *summaries.against_best(evaluation, best))
+    yield from summaries.survival(evaluation, results)
+    for entry in map(evaluation.entry_of, results):
+        if evaluation.cutoffs is not None:
+            yield summaries.cutoffs(summaries.titled("Cut-offs", entry.recipe), records(evaluation.cutoffs, entry))
+        if evaluation.fairness is not None:
+            title = summaries.titled("Fairness", entry.recipe)
+            yield from summaries.fairness(title, records(evaluation.fairness, entry))
 
 
 def _table(summary: summaries.Summary) -> str:
@@ -35,14 +49,17 @@ def _table(summary: summaries.Summary) -> str:
 
 
 def _pictures(curves: list[Scores]) -> Iterator[str]:
+    shown = curves[: len(COLOURS)]
+    roc, precision = _picture([each.roc() for each in shown]), _picture([each.precision_recall() for each in shown])
     yield f"  {'ROC':<{COLUMNS}}      Precision against recall"
-    rows = zip(_picture([each.roc() for each in curves]), _picture([each.precision_recall() for each in curves]))
-    for line, (left, right) in enumerate(rows):
+    for line, (left, right) in enumerate(zip(roc, precision)):
         mark = {0: "1", LINES - 1: "0"}.get(line, " ")
         yield f"{mark}│{left}    {mark}│{right}"
     yield "    ".join([f" └{'─' * COLUMNS}"] * 2)
     yield "    ".join(f"  0{name:^{COLUMNS - 2}}1" for name in ("false positive rate", "recall"))
-    yield "  ".join(terminal.styled(f"⣿ {terminal.inert(each.name)}", colour) for each, colour in zip(curves, COLOURS))
+    yield "  ".join(terminal.styled(f"⣿ {terminal.inert(each.name)}", colour) for each, colour in zip(shown, COLOURS))
+    if len(curves) > len(shown):
+        yield f"These are the first {len(shown)} of {len(curves):,} curves; --plot draws them all."
 
 
 def _picture(curves: list[tuple[np.ndarray, np.ndarray]]) -> list[str]:

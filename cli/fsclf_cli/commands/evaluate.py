@@ -1,4 +1,3 @@
-import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -19,12 +18,35 @@ class Comparing:
         str, Option(metavar="NAME", help="What contenders are ranked and tested by. Default: balanced_accuracy.")
     ]
     by: Annotated[str, Option(metavar="COL", help="Treat each value of this column as a data set.")]
-    positive: shared.Positive
+    positive: Annotated[list[str], Option(metavar="LABEL", help="The class of interest. Several are merged into one.")]
+    negative: Annotated[list[str], Option(metavar="LABEL", help="The other class. Further labels are left out.")]
     group_by: shared.GroupBy
+    time: Annotated[str, Option(metavar="COL", help="The period, for figures by period.")]
+    weight: shared.Weight
+    batch: Annotated[str, Option(metavar="COL", help="A cohort, site or plate. Rows are ranked within each.")]
+
+
+class Validating:
+    """Validating a score"""
+
+    cutoffs: Annotated[bool, Option("--cutoffs", help="By approval rate: threshold, bad rate, bads caught, cost.")]
+    fairness: Annotated[str, Option(metavar="COL", help="By this column: approvals, errors and calibration.")]
+    cost: Annotated[
+        str, Option(metavar="RULE", help="What a cut-off costs, as for train. Default: the model's, or balanced.")
+    ]
+    model: Annotated[Path, file_option(metavar="MODEL", help="The model that scored, for --html to describe."), READ]
+
+
+class Seeding:
+    """Running"""
+
     seed: shared.Seed
 
 
-@command(Comparing, shared.Text, unlisted=[shared.Reading])
+FOR_TABLES_ONLY = {name for panel in (Comparing, Validating, Seeding) for name in panel.__annotations__}
+
+
+@command(Comparing, Validating, shared.Text, unlisted=[shared.Reading, Seeding])
 def run(
     predictions: Annotated[list[str] | None, Argument(metavar="[PREDICTIONS]..."), READ] = None,
     format: shared.Format = None,
@@ -40,33 +62,31 @@ def run(
     """fsclf predict model.joblib test.csv | fsclf evaluate --require roc_auc=0.8 --html report.html
 
     Judge predictions or search results, and compare contenders.
-    Each file is a data set, and each recipe in it a contender.
+    Each file is a data set, and each recipe in it a contender. Files that scored the same rows are contenders too.
     """
     sources = [streams.table(path) for path in predictions or ["-"]]
     format, require = shared.chosen_format(format, output), require or []
     if truth:
         from fsclf_cli import retrieval_scores
 
-        if html or options.keys() & {"metric", "by", "positive", "group_by", "seed"}:
-            raise UsageError("--truth does not go with --html, --metric, --by, --positive, --group-by or --seed")
+        if misplaced := sorted(options.keys() & FOR_TABLES_ONLY) + (["html"] if html else []):
+            raise UsageError(f"--truth does not go with --{misplaced[0].replace('_', '-')}")
         results = [result for source in sources for result in fsclf.evaluate_search(source, truth, **options)]
         return retrieval_scores.show(results, format, plot, output, require)
-    from fsclf.validation import curves
-    from fsclf_cli import scores
+    if format == "csv" and options.get("cutoffs") and options.get("fairness"):
+        raise UsageError("a CSV file holds one table; ask for --cutoffs and --fairness in turn, or use --format json")
 
     evaluation = fsclf.evaluate(*sources, **options)
     if plot:
-        from fsclf.reports.plots import save_curves
-
-        save_curves(curves.scores_to_draw(evaluation.entries), plot)
+        evaluation.save_plot(plot)
     if html:
-        from fsclf.reports.page import render
-
-        streams.write_text(render(evaluation), html)
+        streams.write_text(evaluation.to_html(), html)
     if format == "csv":
-        streams.write_tables((evaluation.table, output))
+        streams.write_tables((evaluation.cutoffs or evaluation.fairness or evaluation.table, output))
     elif format == "json":
-        streams.write_json({"results": evaluation.results, "tests": evaluation.tests}, output)
+        streams.write_json(evaluation.to_dict(), output)
     else:
-        streams.write_text(scores.render(evaluation, draw=output is None and sys.stdout.isatty()), output)
+        from fsclf_cli import scores
+
+        streams.write_text(scores.render(evaluation, draw=streams.is_terminal(output)), output)
     return evaluation.check(*require)

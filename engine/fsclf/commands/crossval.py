@@ -1,6 +1,6 @@
 """`crossval`: out-of-fold predictions of whole recipes, every step of which is fitted inside each fold."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Unpack
@@ -10,17 +10,18 @@ import pyarrow as pa
 
 from fsclf.commands.keywords import DecidingOptions
 from fsclf.commands.options import refuse_selection_bias, set_up
-from fsclf.errors import UsageError, nearest
-from fsclf.learning.metrics import METRICS
+from fsclf.errors import UsageError
 from fsclf.model.output import outcome_columns, refuse_clashes
 from fsclf.runtime.progress import log
 from fsclf.steps.parsing import parse
 from fsclf.tables.loading import Labelled
 from fsclf.tables.reading import Source
 from fsclf.tables.roles import Roles
-from fsclf.tables.writing import Sheet
-from fsclf.validation.crossvalidation import Plan, collect_runs, permutation_tests
-from fsclf.validation.scoring import Run
+from fsclf.tables.writing import Batch, Sheet
+from fsclf.validation.crossvalidation import Plan, collect_runs
+from fsclf.validation.metrics.scoring import require_metric
+from fsclf.validation.permutation import PermutationTest, permutation_tests
+from fsclf.validation.run import Run
 from fsclf.validation.stability import stability_report
 
 
@@ -29,12 +30,18 @@ class CrossValidation(Sheet):
     """The predictions, and what else the folds showed."""
 
     features: tuple[str, ...]
-    kept: dict[str, list[np.ndarray]]  # by recipe and fold
-    permutation_tests: list[dict[str, Any]]
+    kept: dict[str, list[np.ndarray]]
+    """The places in `features` of those that each recipe used in each fold."""
+    permutation_tests: list[PermutationTest]
 
     @property
     def stability(self) -> Sheet:
+        """How often each feature was chosen."""
         return stability_report(self.features, self.kept)
+
+    def batches(self) -> Iterator[Batch]:
+        """The predictions as `predict` gives them, with an array per column."""
+        yield self.columns
 
 
 def crossval(
@@ -50,13 +57,24 @@ def crossval(
     allow_selection_bias: bool = False,
     **options: Unpack[DecidingOptions],
 ) -> CrossValidation:
-    """Cross-validate recipes on shared folds. `options` are those of the command, as keywords."""
+    """Cross-validate recipes on shared folds.
+
+    Args:
+        recipes: One or more, as a list or joined by commas.
+        data: A labelled table.
+        folds: How many folds or, with `time`, how many of the last periods are tested.
+        repeats: How many times the folds are drawn.
+        gap: With `time`, how many periods are left out before those that are tested.
+        permutations: Test each recipe against so many shufflings of the labels.
+        metric: What that test compares.
+        plain: Leave out the `_fsclf` column, which tells `evaluate` of groups, time and weights.
+        allow_selection_bias: Accept features that were selected on all rows.
+    """
     texts = dict.fromkeys(map(str.strip, recipes.split(",") if isinstance(recipes, str) else recipes))
     parsed = [parse(text).require_classifier() for text in texts]
     if folds < 2 or repeats < 1:
         raise UsageError("cross-validation needs at least two folds and one repeat")
-    if metric not in METRICS:
-        raise UsageError(f"unknown --metric {metric!r}; {nearest(metric, METRICS)}")
+    require_metric(metric)
     labelled, training = set_up(parsed, data, **options)
     table, rows = labelled.table, labelled.data
     if not allow_selection_bias:
@@ -70,18 +88,18 @@ def crossval(
     tasks = plan.tasks(rows)
     outcomes = plan.map(partial(plan.run, rows), tasks, "folds")
     by_recipe = dict(zip(texts, zip(*outcomes)))
-    for text, own in by_recipe.items():
-        if idle := sum(outcome.learned_nothing for outcome in own):
-            log.warning(f"{text} had nothing to learn from in {idle} of {len(own)} folds, and gave the class priors")
+    for text, by_fold in by_recipe.items():
+        if idle := sum(outcome.learned_nothing for outcome in by_fold):
+            log.warning(f"{text} had nothing to learn from in {idle} of {len(tasks)} folds, and gave the class priors")
 
     runs = dict(zip(texts, collect_runs(rows, tasks, outcomes)))
     tests = permutation_tests(plan, rows, runs, metric, permutations) if permutations else []
-    passed_on = tuple(f"{t['metric']} {t['statistic']} {t['permutations']} {t['p']} {t['recipe']}" for t in tests)
+    passed_on = tuple("{metric} {statistic} {permutations} {p} {recipe}".format(**test) for test in tests)
     group_by = table.roles.group_by or labelled.group_column
     roles = Roles(group_by=group_by, time=table.roles.time, weight=table.roles.weight, permutation=passed_on)
     columns = _columns(labelled, runs, [] if plain else roles.header())
-    kept = {text: [outcome.kept for outcome in own] for text, own in by_recipe.items()}
-    return CrossValidation(columns, features=rows.columns.names, kept=kept, permutation_tests=tests)
+    kept = {text: [outcome.kept for outcome in by_fold] for text, by_fold in by_recipe.items()}
+    return CrossValidation(columns, report=True, features=rows.columns.names, kept=kept, permutation_tests=tests)
 
 
 def _columns(labelled: Labelled, runs: dict[str, Run], roles_header: list[str]) -> dict[str, Any]:

@@ -1,32 +1,35 @@
-"""Running recipes over shared folds, on the true labels and on shuffled ones."""
+"""Running recipes over shared folds."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from fsclf.learning.fitting import fit_recipe
 from fsclf.learning.folds import Fold, outer_folds, tested_rows
-from fsclf.learning.metrics import LOWER_IS_BETTER
 from fsclf.learning.recipe import Recipe
 from fsclf.learning.stages import TrainingSet
 from fsclf.learning.step import Context
 from fsclf.runtime.parallel import in_workers
 from fsclf.runtime.progress import track
 from fsclf.tables.dataset import Dataset
-from fsclf.validation.scoring import Run, point_scores
+from fsclf.validation.run import Run
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 
 class Task(NamedTuple):
+    """One fold of one repeat. Both are counted from 1."""
+
     repeat: int
     number: int
     fold: Fold
 
 
 class Outcome(NamedTuple):
-    """Of one recipe on one fold."""
+    """What one recipe made of one fold."""
 
     probabilities: np.ndarray
     predicted: np.ndarray
@@ -58,46 +61,23 @@ class Plan:
             outcomes.append(Outcome(probabilities, predicted, fitted.kept, fitted.learned_nothing))
         return outcomes
 
-    def map(self, function: Any, items: Sequence[Any], description: str) -> list[Any]:
+    def map(self, function: Callable[[T], R], items: Sequence[T], description: str) -> list[R]:
+        """Apply a function that fits these recipes to each item, in parallel and with a progress bar."""
         threads = not any(recipe.steps[-1].holds_the_gil for recipe in self.recipes)
         return list(track(in_workers(function, items, threads=threads), description, len(items)))
 
-    def shuffled_scores(self, data: Dataset, metric: str, number: int) -> list[float]:
-        data = _with_shuffled_labels(data, np.random.default_rng([self.context.seed, number + 1]))
-        tasks = self.tasks(data)
-        return [
-            point_scores(run)[metric] for run in collect_runs(data, tasks, [self.run(data, task) for task in tasks])
-        ]
-
 
 def collect_runs(data: Dataset, tasks: list[Task], outcomes: list[list[Outcome]]) -> list[Run]:
-    """Each recipe's predictions, by repeat and then in the table's order."""
+    """Each recipe's predictions, by repeat and then in the table's order. `outcomes` is by task and then by recipe."""
     rows = tested_rows([task.fold for task in tasks])
-    repeat, number = np.repeat([task[:2] for task in tasks], [len(task.fold.test) for task in tasks], axis=0).T
-    order, runs = np.lexsort((rows, repeat)), []
-    for own in zip(*outcomes):
-        probabilities, predicted = (np.concatenate(parts) for parts in list(zip(*own))[:2])
-        runs.append(Run(data.classes, data.y[rows], predicted, probabilities, rows, rows, repeat, number).only(order))
+    sizes = [len(task.fold.test) for task in tasks]
+    repeat = np.repeat([task.repeat for task in tasks], sizes)
+    fold = np.repeat([task.number for task in tasks], sizes)
+    order = np.lexsort((rows, repeat))
+    runs = []
+    for of_recipe in zip(*outcomes):
+        predicted = np.concatenate([outcome.predicted for outcome in of_recipe])
+        probabilities = np.concatenate([outcome.probabilities for outcome in of_recipe])
+        run = Run(data.classes, data.y[rows], predicted, probabilities, data.row_weights[rows], rows, repeat, fold)
+        runs.append(run.only(order))
     return runs
-
-
-def permutation_tests(plan: Plan, data: Dataset, runs: dict[str, Run], metric: str, count: int) -> list[dict[str, Any]]:
-    """How often the whole procedure scores as well on labels that mean nothing."""
-    by_chance = np.transpose(plan.map(partial(plan.shuffled_scores, data, metric), range(count), "permutations"))
-    sign, tests = -1 if metric in LOWER_IS_BETTER else 1, []
-    for (recipe, run), scores in zip(runs.items(), by_chance):
-        observed = point_scores(run)[metric]
-        p = float(1 + (~(sign * scores < sign * observed - 1e-12)).sum()) / (1 + count)
-        tests.append({"recipe": recipe, "metric": metric, "statistic": observed, "permutations": count, "p": p})
-    return tests
-
-
-def _with_shuffled_labels(data: Dataset, rng: np.random.Generator) -> Dataset:
-    """Labels move between whole groups where each group has one label, and else between the rows of a period."""
-    if data.groups is not None:
-        _, first, group = np.unique(data.groups, return_index=True, return_inverse=True)
-        if np.array_equal(data.y[first][group], data.y):
-            return replace(data, y=rng.permutation(data.y[first])[group])
-    periods, y = np.zeros(len(data.y)) if data.periods is None else data.periods, np.empty_like(data.y)
-    y[np.argsort(periods, kind="stable")] = data.y[np.lexsort((rng.random(len(y)), periods))]
-    return replace(data, y=y)

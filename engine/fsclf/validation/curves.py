@@ -1,14 +1,15 @@
 """The points of the curves and bands by which scores are judged. Folds and repeats are pooled."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from fsclf.learning.metrics import ratio, sweep
-from fsclf.validation.predictions import Entry
+from fsclf.learning.metrics import count_by_score, ranked_classes, ratio
+from fsclf.validation.predictions.reading import Entry
+from fsclf.validation.run import members
 
 MOST_POINTS = 400
-MOST_CURVES = 8
+MOST_IN_A_PANEL = 10
 BANDS = 10
 
 
@@ -18,6 +19,7 @@ class Scores(NamedTuple):
     name: str
     positive: np.ndarray
     probability: np.ndarray
+    weights: np.ndarray
 
     def roc(self) -> tuple[np.ndarray, np.ndarray]:
         hits, alarms = self._sweep()
@@ -31,38 +33,54 @@ class Scores(NamedTuple):
     def captured(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The share of rows flagged, and of the positives and negatives among them, whose widest gap is KS."""
         hits, alarms = self._sweep()
-        return (hits + alarms) / len(self.positive), hits / hits[-1], alarms / alarms[-1]
+        return (hits + alarms) / self.weights.sum(), hits / hits[-1], alarms / alarms[-1]
 
-    def bands(self) -> list[dict[str, Any]]:
-        """Observed against expected, in up to ten bands of equally many rows."""
-        edges = np.unique(np.quantile(self.probability, np.arange(1, BANDS) / BANDS))
-        band = np.searchsorted(edges, self.probability)
-        return [
-            {
-                "from": float(self.probability[rows].min()),
-                "to": float(self.probability[rows].max()),
-                "rows": int(rows.sum()),
-                "expected": float(self.probability[rows].mean()),
-                "observed": float(self.positive[rows].mean()),
-            }
-            for rows in band == np.unique(band)[:, None]
-        ]
+    def reliability(self) -> tuple[list[float], list[float]]:
+        """The mean probability and the observed rate of each band."""
+        expected, observed = (
+            [np.average(values[rows], weights=self.weights[rows]) for rows in self.bands()]
+            for values in (self.probability, self.positive)
+        )
+        return expected, observed
+
+    def bands(self) -> list[np.ndarray]:
+        """The positions of the rows in up to ten bands of about equal weight, by rising probability."""
+        level = np.unique(self.probability, return_inverse=True)[1]
+        shares = np.bincount(level, self.weights) / self.weights.sum()
+        middles = np.cumsum(shares) - shares / 2
+        return members((middles * BANDS).astype(int)[level])
 
     def _sweep(self) -> tuple[np.ndarray, np.ndarray]:
-        hits, alarms = sweep(self.positive, self.probability, np.ones((1, len(self.positive))))
-        some = np.unique(np.linspace(0, hits.shape[1] - 1, MOST_POINTS).round().astype(int))
-        return hits[0, some], alarms[0, some]
+        """The weight of the positives and of the negatives that are flagged as a threshold falls, from none."""
+        counts = count_by_score(self.positive, self.probability, self.weights)[1]
+        falling = counts[:, counts.any(axis=0)][:, ::-1]
+        alarms, hits = np.pad(np.cumsum(falling, axis=1), [(0, 0), (1, 0)])
+        shown = np.unique(np.linspace(0, len(hits) - 1, MOST_POINTS).round().astype(int))
+        return hits[shown], alarms[shown]
 
 
-def scores_to_draw(entries: list[Entry]) -> list[Scores]:
-    """The first few curves that are defined: one per contender or, with more than two classes, per class."""
+def curves_of(entry: Entry, with_dataset: bool = False) -> list[Scores]:
+    """Every curve that is defined: that of the positive class, or with more than two classes one for each."""
+    run, curves = entry.run, []
+    if run.probabilities is None:
+        return []
+    for label in ranked_classes(len(run.classes)):
+        if 0 < run.rows_by_class[label] < run.rows_by_class.sum():
+            parts = [with_dataset and entry.dataset, entry.recipe, len(run.classes) > 2 and run.classes[label]]
+            name = ", ".join(part for part in parts if part) or run.classes[label]
+            curves.append(Scores(name, run.actual == label, run.probabilities[:, label], run.weights))
+    return curves
+
+
+def in_panels(entries: list[Entry]) -> list[list[Scores]]:
+    """All the curves, in as few pictures as stay legible: one, or else one for each data set, or for each entry."""
     several_sets = len({entry.dataset for entry in entries}) > 1
-    found: list[Scores] = []
-    for entry in entries:
-        run, classes = entry.run, entry.run.classes
-        for label in range(len(classes)) if len(classes) > 2 else [1]:
-            if len(found) < MOST_CURVES and run.has_probabilities and 0 < (run.actual == label).mean() < 1:
-                parts = [several_sets and entry.dataset, entry.recipe, len(classes) > 2 and classes[label]]
-                name = ", ".join(part for part in parts if part) or classes[label]
-                found.append(Scores(name, run.actual == label, run.probabilities[:, label]))
-    return found
+    curves = [curves_of(entry, several_sets) for entry in entries]
+    if sum(map(len, curves)) <= MOST_IN_A_PANEL:
+        keys = [""] * len(entries)
+    else:
+        keys = [entry.dataset if len(entry.run.classes) == 2 else str(at) for at, entry in enumerate(entries)]
+    panels: dict[str, list[Scores]] = {}
+    for key, own in zip(keys, curves):
+        panels.setdefault(key, []).extend(own)
+    return [panel for panel in panels.values() if panel]

@@ -22,11 +22,12 @@ def stability_report(features: tuple[str, ...], kept: dict[str, list[np.ndarray]
     """For each recipe, the features that any fold chose, most often chosen first."""
     rows: list[tuple[Any, ...]] = []
     for recipe, selections in kept.items():
-        chosen = np.zeros((len(selections), len(features)), bool)
-        for flags, selection in zip(chosen, selections):
-            flags[selection] = True
+        folds = len(selections)
+        chosen = np.zeros((folds, len(features)), bool)
+        for fold, selection in enumerate(selections):
+            chosen[fold, selection] = True
         counts, index = chosen.sum(axis=0), stability_index(chosen)
-        log.info(f"{recipe}: {chosen.sum(axis=1).mean():.0f} features a fold, stability {index:.2f}")
-        order = np.argsort(-counts, kind="stable")[: (counts > 0).sum()]
-        rows += [(recipe, features[at], counts[at], len(chosen), counts[at] / len(chosen), index) for at in order]
+        log.info(f"{recipe}: {counts.sum() / folds:.0f} features a fold, stability {index:.2f}")
+        for feature in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]:
+            rows.append((recipe, features[feature], counts[feature], folds, counts[feature] / folds, index))
     return Sheet({name: [row[at] for row in rows] for at, name in enumerate(COLUMNS)}, report=True)

@@ -1,0 +1,1 @@
+"""How far a figure could be off by chance: intervals, and tests between contenders."""

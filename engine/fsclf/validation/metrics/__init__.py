@@ -1,0 +1,1 @@
+"""The metrics of a run, each with the influence that every prediction has on it."""
