@@ -4,12 +4,16 @@ Left alone, boosted trees send such a blank down a fixed branch, so that a missi
 the worst. It gets a neutral value instead: one whose training rows were positive about as often as all rows were.
 """
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
-from fsclf.learning.classifier import Classifier
 from fsclf.learning.preparation import QUANTILE_ROWS, quantiles
 from fsclf.runtime.chunks import thinned
 from fsclf.tables.dataset import Dataset
+
+if TYPE_CHECKING:
+    from fsclf.learning.classifier import Classifier
 
 ENOUGH_BLANKS, ENOUGH_SHARE = 10, 0.01  # either one shows a learner what a blank means
 DECILES_FROM_THE_MIDDLE = (5, 4, 6, 3, 7, 2, 8, 1, 9)
@@ -21,7 +25,7 @@ def too_few_blanks(blanks: np.ndarray, rows: int) -> np.ndarray:
     return blanks < min(ENOUGH_BLANKS, ENOUGH_SHARE * rows)
 
 
-def neutral_values(data: Dataset, classifier: Classifier) -> np.ndarray:
+def neutral_values(data: Dataset, classifier: "Classifier") -> np.ndarray:
     """For each feature, the value to score in place of a blank, or NaN where the model can be given the blank."""
     neutral = np.full(data.X.shape[1], np.nan)
     if classifier.skips_blanks:
@@ -46,7 +50,7 @@ def fill_blanks(X: np.ndarray, neutral: np.ndarray | None) -> np.ndarray:
     return np.where(blank, neutral, X)
 
 
-def filled_from(training: Dataset, classifier: Classifier, X: np.ndarray) -> np.ndarray:
+def filled_from(training: Dataset, classifier: "Classifier", X: np.ndarray) -> np.ndarray:
     """Held-out rows with their blanks filled as a model of these training rows would fill them."""
     gappy = np.flatnonzero(np.isnan(X).any(axis=0))
     if not len(gappy):

@@ -17,7 +17,7 @@ from fsclf.tables.matching import Match
 BY_CHANCE = 1e-3  # of sound tables get a warning about the training range
 EMPTY_BY_CHANCE = 1e-9
 MANY_COLUMNS = 20
-GENE_ADVICE = "For expression data from another platform or batch, train `tsp`, or train with --batch"
+GENE_ADVICE = "For expression data from another platform or batch, train `tsp`, or score a whole cohort with --batch"
 
 
 @dataclass(frozen=True)

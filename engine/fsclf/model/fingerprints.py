@@ -30,8 +30,8 @@ class Fingerprints:
 
     def count(self, hashes: np.ndarray) -> int:
         """How many of these hashes are known."""
-        candidates = hashes[hashes <= self.hashes[-1]]
-        return int((self.hashes[np.searchsorted(self.hashes, candidates)] == candidates).sum())
+        ordered = np.sort(hashes)
+        return int((np.searchsorted(ordered, self.hashes, "right") - np.searchsorted(ordered, self.hashes)).sum())
 
     def training_rows(self, matches: int, rows: int) -> int:
         """How many of so many rows were trained on, given the count of known hashes. 0 if chance explains the count."""

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from fsclf.errors import DataError, UsageError
 from fsclf.fitted.composite import Chain
 from fsclf.learning.blanks import fill_blanks
 from fsclf.learning.decision import Decision, cost_matrix
-from fsclf.model.anatomy import Anatomy
 from fsclf.model.profile import Profile
 from fsclf.model.scoring import Scoring
 from fsclf.runtime.files import PathLike
@@ -23,6 +22,9 @@ from fsclf.tables.reading import Source, read
 from fsclf.tables.roles import Roles
 from fsclf.tables.table import Table
 from fsclf.tables.writing import Sheet
+
+if TYPE_CHECKING:
+    from fsclf.model.anatomy import Anatomy
 
 
 @dataclass(frozen=True, repr=False)
@@ -123,7 +125,9 @@ class Model(Storable):
         return to_sql(self, table, dialect, [keep] if isinstance(keep, str) else keep)
 
     @cached_property
-    def anatomy(self) -> Anatomy:
+    def anatomy(self) -> "Anatomy":
+        from fsclf.model.anatomy import Anatomy
+
         return Anatomy.of(self.chain, len(self.columns.names))
 
     def match(self, table: Table, allow_missing: bool) -> Match:

@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from fsclf.learning.blanks import filled_from
 from fsclf.learning.fitting import fit_recipe
 from fsclf.learning.folds import Fold, outer_folds, tested_rows
 from fsclf.learning.recipe import Recipe
@@ -56,7 +57,7 @@ class Plan:
         X, outcomes = data.X[task.fold.test], []
         for recipe in self.recipes:
             fitted = fit_recipe(recipe.steps, training)
-            probabilities = fitted.predict_proba(X)
+            probabilities = fitted.predict_proba(filled_from(training.data, recipe.steps[-1], X))
             predicted = fitted.decision.decide(probabilities)
             outcomes.append(Outcome(probabilities, predicted, fitted.kept, fitted.learned_nothing))
         return outcomes

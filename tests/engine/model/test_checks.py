@@ -47,6 +47,13 @@ def test_a_blank_that_training_never_saw_is_neutral_and_counted(recipe, column, 
     assert f"scored as neutral: 500 in '{column}'" in caplog.text
 
 
+def test_held_out_rows_get_neutral_blanks_too():
+    frame = applications(1500).assign(year=np.arange(1500) // 500)
+    frame.loc[frame.year == 2, "fico"] = np.nan
+    scored = fsclf.crossval("xgboost:trees=40", frame, time="year", folds=2).to_frame()
+    assert scored.p_1[scored.row > 1000].mean() == pytest.approx(frame.label.mean(), abs=0.05)
+
+
 def test_blanks_that_training_saw_keep_their_meaning(caplog):
     frame = applications(1500)
     frame.loc[frame.index[frame.label == 1][:100], "income"] = np.nan
