@@ -10,10 +10,29 @@ from typing import Annotated, Any, get_args, get_type_hints
 
 import typer
 
+from fsclf import UsageError
 from fsclf.runtime.parallel import workers
 from fsclf_cli import overwriting, process, terminal
 from fsclf_cli.help import HELP_SETTINGS, PanelledCommand
 from fsclf_cli.options import READ, WRITTEN, Running
+
+
+class _StrictCommand(PanelledCommand):
+    """Refuses two different values for an option that takes one, of which the parser would keep only the last."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        parameters: list[Any] = self.params
+        single = [p for p in parameters if p.param_type_name == "option" and not (p.multiple or p.is_flag)]
+        parser = self.make_parser(ctx)
+        for option in map(copy, single):
+            option.multiple = True
+            option.add_to_parser(parser, ctx)
+        values = parser.parse_args(list(args))[0]
+        for option in single:
+            if len(distinct := list(dict.fromkeys(values.get(option.name, ())))) > 1:
+                name = max(option.opts, key=len)
+                raise UsageError(f"{name} takes one value, but was given {distinct[0]!r} and {distinct[1]!r}")
+        return super().parse_args(ctx, args)
 
 
 @dataclass(frozen=True)
@@ -53,7 +72,7 @@ class Command:
         callback.__annotations__ = {key: parameter.annotation for key, parameter in parameters.items()}
         app = typer.Typer(add_completion=False, rich_markup_mode=None)
         unwrapped = f"\b\n{self._docstring}"  # so that the example stays on one line
-        app.command(name, cls=PanelledCommand, help=unwrapped, context_settings=HELP_SETTINGS)(callback)
+        app.command(name, cls=_StrictCommand, help=unwrapped, context_settings=HELP_SETTINGS)(callback)
         return typer.main.get_command(app)
 
     def _run(

@@ -72,10 +72,10 @@ def _progress_bar(items: Iterable[Any], description: str, total: int | None) -> 
         watcher.set(_progress_bar)
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    """Aligned columns: numbers to the right, with three decimals, and text to the left."""
+def table(header: Sequence[str], rows: Iterable[Sequence[object]], right: Sequence[str] = ()) -> str:
+    """Aligned columns: numbers to the right, with three decimals, and text to the left unless `right` names it."""
     rows = list(rows)
-    numeric = [any(isinstance(row[at], int | float) for row in rows) for at in range(len(header))]
+    numeric = [name in right or any(isinstance(row[at], int | float) for row in rows) for at, name in enumerate(header)]
     cells = [[_cell(value) for value in row] for row in [header, *rows]]
     widths = [max(map(_width, column)) for column in zip(*cells)]
     lines = []

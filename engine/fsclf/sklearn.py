@@ -1,4 +1,8 @@
-"""Any recipe as a scikit-learn classifier or selector, for `Pipeline`, `GridSearchCV` and the like."""
+"""Any recipe as a scikit-learn classifier or selector, for `Pipeline`, `GridSearchCV` and the like.
+
+`fit` examines X as `train` examines a table. `use` names the columns that are features whatever they look like.
+Those of an array are called x0, x1 and so on, and `use="*"` takes them all.
+"""
 
 from typing import Any, Self
 
@@ -9,12 +13,15 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
+from fsclf.commands.keywords import OneOrMore
 from fsclf.commands.options import set_up
 from fsclf.learning.fitting import fit_recipe
 from fsclf.learning.recipe import Recipe
 from fsclf.learning.selection import NoInformation
 from fsclf.learning.stages import TrainingSet
 from fsclf.steps.parsing import parse
+from fsclf.tables.cells.labels import label_key, positive_by_name
+from fsclf.tables.cells.periods import order_periods
 from fsclf.tables.matching import Match
 from fsclf.tables.reading import read
 
@@ -51,12 +58,14 @@ class _Adapter(BaseEstimator):
             raise ValueError("y has one class; at least two are needed")
         if (positive := options.pop("positive", None)) is not None:
             options["positive"] = f"#{labels.tolist().index(positive)}"
-        elif labels.tolist() in ([0, 1], [-1, 1], ["no", "yes"]):
-            options["positive"] = "#1"
-        extra = {_LABEL: [f"#{code}" for code in codes]}
-        for option, column, values in (("group_by", _GROUP, groups), ("time", _TIME, time)):
-            if values is not None:
-                extra[column], options[option] = column_or_1d(values), column
+        elif (position := positive_by_name([label_key(str(label)) for label in labels])) is not None:
+            options["positive"] = f"#{position}"
+        extra: dict[str, Any] = {_LABEL: [f"#{code}" for code in codes]}
+        if groups is not None:
+            extra[_GROUP], options["group_by"] = column_or_1d(groups), _GROUP
+        if time is not None:  # as places in time, since `predict` gets no period to measure dates back from
+            moments, which = np.unique(column_or_1d(time).astype(str), return_inverse=True)
+            extra[_TIME], options["time"] = order_periods(moments.tolist(), "time")[which], _TIME
         _, training = set_up([recipe], pd.concat([frame, pd.DataFrame(extra)], axis=1), target=_LABEL, **options)
         return training, labels
 
@@ -73,6 +82,7 @@ class RecipeClassifier(ClassifierMixin, _Adapter):
         base_rate: float | None = None,
         scale: str | None = None,
         feature_groups: str | None = None,
+        use: OneOrMore = (),
         seed: int = 0,
     ) -> None:
         self.recipe = recipe
@@ -81,6 +91,7 @@ class RecipeClassifier(ClassifierMixin, _Adapter):
         self.base_rate = base_rate
         self.scale = scale
         self.feature_groups = feature_groups
+        self.use = use
         self.seed = seed
 
     def fit(self, X: Any, y: Any, groups: Any = None, time: Any = None) -> Self:
@@ -111,11 +122,18 @@ class RecipeSelector(SelectorMixin, _Adapter):
     """A recipe of steps that keep columns. If no feature has information, it keeps none."""
 
     def __init__(
-        self, recipe: str = "fcbf", *, scale: str | None = None, feature_groups: str | None = None, seed: int = 0
+        self,
+        recipe: str = "fcbf",
+        *,
+        scale: str | None = None,
+        feature_groups: str | None = None,
+        use: OneOrMore = (),
+        seed: int = 0,
     ) -> None:
         self.recipe = recipe
         self.scale = scale
         self.feature_groups = feature_groups
+        self.use = use
         self.seed = seed
 
     def fit(self, X: Any, y: Any, groups: Any = None, time: Any = None) -> Self:

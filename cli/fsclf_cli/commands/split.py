@@ -17,7 +17,7 @@ class Splitting:
     gap: shared.Gap
     balance: Annotated[bool, Option("--balance", help="First draw as many rows of each class.")]
     match: Annotated[
-        str, Option(metavar="COLS", help="Balance by pairs that are equal in these, and nearest in the last.")
+        list[str], Option(metavar="COLS", help="Balance by pairs that are equal in these, and nearest in the last.")
     ]
     horizon: Annotated[int, count_option("Give each label the figures of N periods before.")]
     seed: shared.Seed

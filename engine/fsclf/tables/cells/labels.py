@@ -78,6 +78,15 @@ def find_classes(codes: np.ndarray, cells: Sequence[str], roles: Roles, where: s
     return Labels(lookup[codes], classes, is_clear, (is_labelled & (lookup < 0))[codes])
 
 
+def positive_by_name(keys: Sequence[str]) -> int | None:
+    """Which of two labels is positive by its own word, as `yes`, `bad` and `ER+` are. None if they do not say."""
+    if set(keys) in YES_AND_NO:
+        return keys.index(max(keys))
+    signed = [key for key in keys if key.endswith("+") and f"{key[:-1]}-" in keys]
+    worded = [at for at, key in enumerate(keys) if key in signed or _SAYS_POSITIVE.fullmatch(key)]
+    return worded[0] if len(keys) == 2 and len(worded) == 1 else None
+
+
 def merged_class(label: str, roles: Roles) -> int:
     """1 for a positive label, 0 for a negative one, and -1 for any other. A side that is not named takes the rest."""
     key = label_key(label)
@@ -137,11 +146,7 @@ def _positive_class(sizes: Counter[str], roles: Roles) -> tuple[str, bool]:
         return label_key(roles.positive[0]), True
     if len(keys) > 2:
         return keys[-1], False
-    if set(keys) in YES_AND_NO:
-        return keys[-1], True
-    if len(worded := [key for key in keys if _SAYS_POSITIVE.fullmatch(key)]) == 1:
-        return worded[0], True
-    if len(plus := [key for key in keys if key.endswith("+") and f"{key[:-1]}-" in keys]) == 1:
-        return plus[0], True
+    if (position := positive_by_name(keys)) is not None:
+        return keys[position], True
     rarer = min(reversed(keys), key=sizes.__getitem__)
     return rarer, sizes[rarer] <= NEAR_BALANCE * sizes.total()

@@ -1,0 +1,114 @@
+"""Figures for each column on its own: blanks, distinct values, the AUC and the information value."""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from fsclf.runtime.chunks import slices
+from fsclf.runtime.parallel import in_threads
+from fsclf.tables.dataset import Dataset, is_number
+
+BINS = 10
+EMPTY_BIN_ROWS = 0.5  # stands in for a class that a bin lacks, whose logarithm would be infinite
+CELLS_AT_ONCE = 1 << 21
+
+
+class Screening(NamedTuple):
+    """An entry for each column. The last two are NaN where there is nothing to compare."""
+
+    missing: np.ndarray
+    distinct: np.ndarray
+    roc_auc: np.ndarray  # below 0.5 where higher values speak against the class
+    information_value: np.ndarray
+
+
+class _Values(NamedTuple):
+    """The distinct values of some columns, column after column and in rising order. A blank is a value too."""
+
+    column: np.ndarray
+    is_number: np.ndarray  # on the column's scale, so neither blank, special nor a category
+    is_blank: np.ndarray
+    rows: np.ndarray  # how many hold it
+    weights: np.ndarray  # of those rows, as classes by values
+
+
+def screen(data: Dataset) -> Screening:
+    """Rows of class -1 count only as blanks and values. Of several classes, each column gets the one it tells best."""
+    runs = slices(data.X.shape[1], len(data.y), CELLS_AT_ONCE)
+    return Screening(*map(np.concatenate, zip(*in_threads(partial(_screen_columns, data), runs))))
+
+
+def _screen_columns(data: Dataset, run: slice) -> Screening:
+    is_category = data.columns.levels[run] > 0
+    values, count = _distinct_values(data, run, is_category), len(is_category)
+    missing = np.bincount(values.column, values.rows * values.is_blank, count).astype(int)
+    distinct = np.bincount(values.column[~values.is_blank], minlength=count)
+    if not data.classes or not count:
+        return Screening(missing, distinct, np.full(count, np.nan), np.full(count, np.nan))
+
+    total = values.weights.sum(axis=0)
+    bins = _bins(values, total)
+    classes = values.weights[1:] if len(data.classes) == 2 else values.weights
+    aucs = np.array([_auc(values, is_category, positive, total - positive) for positive in classes])
+    informations = np.array([_information_value(values, bins, positive, total - positive) for positive in classes])
+    best = np.nan_to_num(np.abs(aucs - 0.5)).argmax(axis=0), np.arange(count)
+    return Screening(missing, distinct, aucs[best], informations[best])
+
+
+def _distinct_values(data: Dataset, run: slice, is_category: np.ndarray) -> _Values:
+    X = np.ascontiguousarray(data.X[:, run].T)
+    X = np.where(np.isnan(X), np.inf, X)
+    order = X.argsort()
+    X = np.take_along_axis(X, order, axis=1)
+    is_first = np.ones(X.shape, bool)
+    is_first[:, 1:] = X[:, 1:] != X[:, :-1]
+    starts = np.flatnonzero(is_first)
+    rows = np.diff(starts, append=X.size)
+
+    height = len(data.classes) + 1  # the first row is for class -1
+    cells = np.repeat(np.arange(len(starts)) * height + 1, rows) + data.y.astype(np.int16).take(order.ravel())
+    row_weights = None if data.weights is None else data.weights.take(order.ravel())
+    weights = np.bincount(cells, row_weights, len(starts) * height).reshape(-1, height).T[1:].astype(float)
+    column, value = starts // len(data.y), X.take(starts)
+    is_blank = np.isinf(value)
+    return _Values(column, is_number(value) & ~is_blank & ~is_category[column], is_blank, rows, weights)
+
+
+def _shares_below(column: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """For each value, the share of its column's weight that lies below it, counting half of its own."""
+    totals = np.bincount(column, weights)
+    below = np.cumsum(weights) - weights / 2 - (np.cumsum(totals) - totals)[column]
+    return below / np.maximum(totals, 1e-300)[column]
+
+
+def _auc(values: _Values, is_category: np.ndarray, positive: np.ndarray, negative: np.ndarray) -> np.ndarray:
+    """Numbers are ranked as they are, and categories by their rates. Blanks count only among categories."""
+    column, order = values.column, np.arange(len(positive))
+    among_categories = np.flatnonzero(is_category[column])
+    rates = positive[among_categories] / np.maximum((positive + negative)[among_categories], 1e-300)
+    order[among_categories] = among_categories[np.lexsort((rates, column[among_categories]))]
+    counted = values.is_number | is_category[column]
+    positive, negative = (positive * counted)[order], (negative * counted)[order]
+    positives, negatives = np.bincount(column, positive), np.bincount(column, negative)
+    wins = np.bincount(column, positive * _shares_below(column, negative))
+    return wins / np.where((positives > 0) & (negatives > 0), positives, np.nan)
+
+
+def _bins(values: _Values, total: np.ndarray) -> np.ndarray:
+    """Each value's bin, numbered through all the columns. Whatever is not a number has a bin of its own."""
+    tenths = (_shares_below(values.column, total * values.is_number) * BINS).astype(int)
+    same_bin = values.is_number[1:] & values.is_number[:-1] & (np.diff(tenths) == 0) & (np.diff(values.column) == 0)
+    return np.append(0, np.cumsum(~same_bin))
+
+
+def _information_value(values: _Values, bins: np.ndarray, positive: np.ndarray, negative: np.ndarray) -> np.ndarray:
+    column = values.column[np.flatnonzero(np.diff(bins, prepend=-1))]
+    is_used = np.bincount(bins, positive + negative) > 0
+
+    def shares(weights: np.ndarray) -> np.ndarray:
+        in_bins = np.bincount(bins, weights)
+        return np.where(in_bins > 0, in_bins, EMPTY_BIN_ROWS) / np.bincount(column, in_bins)[column]
+
+    of_positive, of_negative = shares(positive), shares(negative)
+    return np.bincount(column, is_used * (of_positive - of_negative) * np.log(of_positive / of_negative))

@@ -1,0 +1,241 @@
+"""What the examination finds, and what it leaves alone."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import datasets
+from sklearn.metrics import roc_auc_score
+
+import fsclf
+from fsclf.sklearn import RecipeClassifier
+from fsclf.tables.loading import examine, load
+from made_up import dataset, risks
+
+
+def noise(rows=300, features=4, seed=0):
+    """Sorted by class, as tables often are."""
+    frame = pd.DataFrame(np.random.default_rng(seed).normal(size=(rows, features))).add_prefix("x")
+    return frame.assign(label=np.where(np.arange(rows) < 0.4 * rows, "bad", "good"))
+
+
+def panel(firms=60, years=5, seed=0):
+    """Each firm's rows resemble each other."""
+    rng, firm = np.random.default_rng(seed), np.repeat(np.arange(firms), years)
+    X = rng.normal(size=(firms, 4))[firm] + 0.5 * rng.normal(size=(len(firm), 4))
+    return pd.DataFrame(X).add_prefix("x").assign(label=rng.choice(["bad", "good"], len(firm))), firm
+
+
+def genes(rows=60, counts=False, seed=0):
+    rng = np.random.default_rng(seed)
+    X = rng.poisson(rng.lognormal(2, 2, 400), (rows, 400)) if counts else rng.normal(8, 1, (rows, 400)).round(2)
+    return pd.DataFrame(X).add_prefix("G").assign(label=np.arange(rows) % 2)
+
+
+def found(frame, **options):
+    return {finding.kind: finding for finding in examine(fsclf.read(frame, **options))[0].findings}
+
+
+def crossval_auc(recipe, frame, **options):
+    scored = fsclf.crossval(recipe, frame, folds=3, **options).to_frame()
+    return roc_auc_score(scored.actual == "bad", scored.p_bad)
+
+
+COUNTERS = {
+    "from one": lambda rows, rng: np.arange(rows) + 1,
+    "down": lambda rows, rng: 5000 - np.arange(rows),
+    "in tens": lambda rows, rng: 10 * np.arange(rows) + 1_000_000,
+    "with gaps": lambda rows, rng: np.cumsum(rng.integers(1, 5, rows)),
+    "a block for each class": lambda rows, rng: np.arange(rows) + 90_000 * (np.arange(rows) >= 0.4 * rows),
+}
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_noise_scores_as_chance_under_any_counter_copying_and_order(seed):
+    rng, frame = np.random.default_rng(seed), noise(seed=seed)
+    name, counter = rng.choice(["No", "score", "x9", "Zeile"]), list(COUNTERS.values())[seed % len(COUNTERS)]
+    frame.insert(rng.integers(6), name, counter(len(frame), rng))
+    frame = frame.loc[frame.index.repeat(rng.integers(1, seed % 4 + 2, len(frame)))]
+    frame = frame.sample(frac=1, random_state=seed) if seed % 2 else frame
+    assert dataset(frame).columns.names == ("x0", "x1", "x2", "x3")
+    assert abs(crossval_auc("knn", frame) - 0.5) < 0.12
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_table_drawn_from_a_sound_model_keeps_its_features_and_is_not_stopped(seed):
+    rng = np.random.default_rng(seed)
+    rows = rng.choice([40, 150, 600, 3000])
+    ability = rng.normal(size=rows)
+    frame = pd.DataFrame(
+        {
+            "age": rng.integers(18, 80, rows),
+            "score": (680 + 40 * ability + rng.normal(0, 10, rows)).round(),
+            "income": rng.lognormal(10 + ability / 2, 0.4).round(),
+            "ratio": np.where(rng.random(rows) < 0.2, np.nan, ability + rng.normal(size=rows)),
+            "arrears": rng.poisson(0.3, rows),
+            "flag": rng.random(rows) < 0.3,
+            "job": [f"job {at}" for at in rng.integers(0, rng.choice([3, rows // 8]), rows)],
+        }
+    )
+    frame = frame[rng.permutation(frame.columns)[: rng.integers(1, 8)]]
+    risk = rng.uniform(0, 3) * ability + rng.logistic(size=rows)
+    labelled = frame.assign(label=risk > np.quantile(risk, rng.choice([0.5, 0.9])))
+    labelled = labelled.sort_values("label") if seed % 2 else labelled
+    assert dataset(labelled).columns.names == tuple(frame.columns)
+
+
+@pytest.mark.parametrize("name", ["iris", "wine", "breast_cancer", "digits"])
+def test_the_tables_of_scikit_learn_keep_every_feature(name):
+    frame = getattr(datasets, f"load_{name}")(as_frame=True).frame
+    assert dataset(frame).X.shape == (len(frame), frame.shape[1] - 1)
+
+
+def test_a_counter_is_reported_and_use_makes_it_a_feature(caplog):
+    frame = noise().assign(No=np.tile(np.arange(150), 2))
+    assert "No" not in dataset(frame).columns.names
+    assert "'No' numbers the rows" in caplog.text
+    assert "No" in dataset(frame, use="No").columns.names
+
+
+def test_a_counter_stays_an_identifier_after_a_split():
+    train, _ = fsclf.split(noise().assign(No=np.arange(300)), test_size=0.9)
+    assert "No" not in dataset(train).columns.names
+
+
+@pytest.mark.parametrize("index", [pd.Index(np.arange(300) ** 2 % 9973, name="account"), np.arange(300) % 100])
+def test_the_index_that_parquet_stores_is_an_identifier(tmp_path, index):
+    noise().set_axis(index).to_parquet(tmp_path / "t.parquet")
+    assert dataset(tmp_path / "t.parquet").columns.names == ("x0", "x1", "x2", "x3")
+
+
+@pytest.mark.parametrize("spell", [lambda firm: firm + 1, lambda firm: [f"k{at}" for at in firm]])
+@pytest.mark.parametrize("shuffled", [False, True])
+def test_rows_that_resemble_each_other_are_a_group_under_any_name(spell, shuffled):
+    frame, firm = panel()
+    frame = frame.assign(key=spell(firm))
+    frame = frame.sample(frac=1, random_state=0) if shuffled else frame
+    labelled = load(fsclf.read(frame))
+    assert (labelled.group_column, len(set(labelled.data.groups))) == ("key", 60)
+    assert "key" not in labelled.data.columns.names
+
+
+def test_an_id_of_a_few_large_varied_groups_is_a_category_in_predictions_too():
+    frame = noise().assign(region_id=np.arange(300) % 2 + 1, loan_id=np.arange(300))
+    data = dataset(frame)
+    assert (data.groups, data.columns.categories) == (None, {"region_id": ("1", "2")})
+    assert "region_id" not in fsclf.predict(fsclf.train("nb", frame), frame[:5]).to_frame()
+
+
+def test_of_two_identifiers_that_repeat_the_wider_is_the_group():
+    frame, firm = panel(years=6)
+    frame = frame.assign(firm_id=firm, loan_id=np.arange(len(firm)) // 2)
+    assert load(fsclf.read(frame)).group_column == "firm_id"
+
+
+def test_copies_stay_on_one_side_and_rows_that_coincide_split_freely():
+    train, test = (part.to_frame() for part in fsclf.split(pd.concat([noise()] * 2)))
+    assert set(train.x0).isdisjoint(test.x0)
+    flags = pd.DataFrame(np.random.default_rng(0).integers(0, 2, (300, 4)), columns=["a", "b", "c", "label"])
+    assert dataset(flags).groups is None
+
+
+def test_copies_join_the_groups_that_hold_them():
+    frame, firm = panel()
+    frame.iloc[5] = frame.iloc[0]
+    groups = dataset(frame.assign(firm=firm), group_by="firm").groups
+    assert (len(set(groups[:10])), len(set(groups))) == (1, 59)
+
+
+def test_copies_in_other_periods_do_not_take_rows_out_of_a_split_by_time():
+    frame = pd.concat([noise().assign(year=year) for year in (2018, 2018, 2019)])
+    train, test = fsclf.split(frame, time="year", test_from=2019)
+    assert (len(train.to_frame()), len(test.to_frame())) == (600, 300)
+
+
+LEAKS = {
+    "words": lambda bad, rng: np.where(bad, rng.choice(["Default", "Charged Off"], len(bad)), "Paid"),
+    "weights": lambda bad, rng: np.where(bad, 1, 5),
+    "a few slips": lambda bad, rng: bad ^ (np.arange(len(bad)) % 200 == 7),
+    "filled in for one class": lambda bad, rng: np.where(bad, rng.normal(size=len(bad)), np.nan),
+    "0 for one class": lambda bad, rng: bad * rng.lognormal(size=len(bad)),
+    "a date for one class": lambda bad, rng: np.where(bad, rng.choice(["2019-03-01", "2020-01-05"], len(bad)), ""),
+    "the measure behind it": lambda bad, rng: 90 * bad + rng.uniform(0, 90, len(bad)),
+}
+
+
+@pytest.mark.parametrize("leak", LEAKS.values(), ids=LEAKS)
+def test_a_column_that_gives_the_label_away_stops_the_run(leak):
+    frame = noise(600)
+    frame["after"] = leak((frame.label == "bad").to_numpy(), np.random.default_rng(0))
+    with pytest.raises(fsclf.DataError, match=r"'after'.*--drop.*--use"):
+        dataset(frame)
+    assert "after" in dataset(frame, use="after").columns.names
+    assert "after" not in dataset(frame, drop="after").columns.names
+
+
+def test_every_command_that_learns_or_splits_stops_at_a_leak():
+    frame = noise().eval("copy = label")
+    for run in (fsclf.split, lambda t: fsclf.select("fcbf", t), lambda t: fsclf.crossval("nb", t)):
+        with pytest.raises(fsclf.DataError, match="gives the label"):
+            run(frame)
+    with pytest.raises(ValueError, match="gives the label"):
+        RecipeClassifier("nb").fit(frame.drop(columns="label"), frame.label)
+    assert RecipeClassifier("nb", use="copy").fit(frame[["copy"]], frame.label).score(frame[["copy"]], frame.label) == 1
+
+
+def test_one_perfect_gene_among_many_does_not_stop_the_run_nor_the_one_after_it():
+    frame = genes(300)
+    frame["G0"] += 10 * frame.label
+    assert fsclf.train("nb", fsclf.select("fcbf:top=1", frame)).columns.names == ("G0",)
+
+
+@pytest.mark.parametrize("counts", [False, True])
+def test_columns_unlike_the_genes_are_carried_unless_they_are_named(counts):
+    frame = genes(counts=counts)
+    frame = frame.assign(
+        ihc=np.where(frame.label, "pos", "neg"), os_days=np.arange(60) ** 2 % 1009 * 3.5, age=frame.G1 // 1
+    )
+    assert found(frame)["unlike_genes"].columns == ("ihc", "os_days", "age")
+    assert len(dataset(frame).columns.names) == 400
+    assert dataset(frame, covariate="age", use="os_*").columns.names[-2:] == ("os_days", "age")
+
+
+def test_whole_numbers_among_fractions_are_carried_wherever_they_stand():
+    frame = genes()
+    frame.insert(200, "nodes", np.arange(60) % 7)
+    assert found(frame)["unlike_genes"].columns == ("nodes",)
+
+
+def test_a_continuous_label_stops_the_run():
+    with pytest.raises(fsclf.DataError, match="looks continuous"):
+        dataset(noise(), target="x0", drop="label")
+
+
+def test_a_class_of_one_row_stops_the_run_with_its_line():
+    text = noise().to_csv(index=False).replace("good\n", "good.\n", 1)
+    with pytest.raises(fsclf.DataError, match=r"line 122, column 'label': the class 'good\.' has only one row"):
+        dataset(text)
+    assert len(dataset(text, na="label=good.").y) == 299
+
+
+def test_columns_that_are_equal_in_one_class_only_are_suspicious():
+    frame = noise(600)
+    frame.loc[:100, "x3"] = frame.x1
+    finding = found(frame)["equal_columns"]
+    assert (finding.columns, finding.stops) == (("x3", "x1"), False)
+
+
+def test_an_amount_that_only_some_positives_have_is_suspicious():
+    assert found(noise(600).assign(recoveries=np.maximum(100.5 - np.arange(600), 0)))["one_sided"].columns == (
+        "recoveries",
+    )
+
+
+def test_a_last_period_far_off_the_others_is_a_finding_that_the_model_keeps():
+    frame = risks(3000, rate=-1.5).assign(year=2010 + np.arange(3000) // 300)
+    assert "last_period" not in found(frame, time="year")
+    frame.loc[2700:2950, "label"] = "good"
+    origin = fsclf.train("nb", frame, time="year").origin
+    assert [(each["kind"], each["columns"], each["stops"]) for each in origin["findings"]] == [
+        ("last_period", ["year"], False)
+    ]
+    assert origin["data"] == "the data"
