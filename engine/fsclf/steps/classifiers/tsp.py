@@ -105,7 +105,7 @@ def _chain(by_class: list[list[Pair]], size: int, data: Dataset) -> Chain:
 
 def _largest_good_size(by_size: dict[int, OutOfFold], data: Dataset) -> int:
     """The most pairs whose held-out ROC AUC is within a standard error of the best."""
-    aucs = {size: roc_auc(data.y[rows], probabilities) for size, (rows, probabilities) in by_size.items()}
+    aucs = {size: roc_auc(data.y[rows], scores, data.row_weights[rows]) for size, (rows, scores) in by_size.items()}
     best = max(aucs.values())
     standard_error = np.sqrt(max(best * (1 - best), 0) / data.class_counts.min())
     return max(size for size, auc in aucs.items() if auc >= best - standard_error - 1e-9)

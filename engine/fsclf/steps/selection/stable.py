@@ -4,9 +4,10 @@ A lasso path is fitted on many pairs of complementary halves of the rows. A feat
 halves along most of the path, and one that is merely lucky is not. Integrating the frequencies of selection along the
 path bounds how many features could do as well by luck, which gives each a q-value.
 
-The path is that of the adaptive lasso (Zou 2006), in which each feature's penalty is divided by its coefficient in a
-first lasso on the same half. The plain lasso keeps choosing the genes that are correlated with the causes. They are
-then stable too, and on real expression data about a quarter of a list at q = 0.1 is false.
+The bound supposes that no useless feature is chosen much more often than the others. Genes that are correlated with
+a cause break that, and with the plain lasso about a quarter of a list at q = 0.1 is false. So there are two
+departures. The path is that of an adaptive elastic net, in which each feature's penalty is divided by its coefficient
+in a first fit on the same half. And the bound is multiplied by a safety factor.
 """
 
 from collections.abc import Iterator
@@ -29,8 +30,9 @@ from fsclf.tables.dataset import Dataset
 
 USUAL_FDR = 0.1
 MOST_ROWS = 4_000  # a longer table is sampled
-MARGIN = 1
+SAFETY_FACTOR = 3  # set on effects planted among real genes
 CUTOFF = 0.05  # the path is followed for as long as the bound's integral stays below this, as in the paper
+LEAST_FEATURES = 200  # the bound says little of fewer, so a narrower table is filled up with columns of noise
 PAIRS_PER_TASK = 10
 
 # Penalties are shares of the one at which the first column enters.
@@ -59,6 +61,9 @@ class Stable:
             return outcome
         frequencies = self._frequencies(sample(data, MOST_ROWS, context.seed).only(tested), context)
         scores, expected_false = integrate(frequencies, self.splits)
+        frequencies, scores, expected_false = (
+            part[..., : len(tested)] for part in (frequencies, scores, expected_false)
+        )
         outcome.scores[tested] = scores
         outcome.note("frequency", tested, frequencies.max(axis=0))
 
@@ -70,12 +75,14 @@ class Stable:
         return outcome
 
     def _frequencies(self, data: Dataset, context: Context) -> np.ndarray:
-        """The share of the halves that choose each feature, as penalties by features."""
+        """The share of the halves that choose each feature, as penalties by features. Any noise comes last."""
         rng = np.random.default_rng(context.seed)
         halves = [half for _ in range(self.splits) for half in holdout(data, 0.5, rng)]
         tasks = [halves[start : start + 2 * PAIRS_PER_TASK] for start in range(0, len(halves), 2 * PAIRS_PER_TASK)]
         prepared = encoded(data, context.scale)
-        count = partial(_count_choices, data.with_features(prepared.X.astype(np.float32), "x"), prepared.sources)
+        noise = np.arange(data.X.shape[1], LEAST_FEATURES)
+        X = np.hstack([prepared.X, rng.normal(size=(len(data.y), len(noise)))], dtype=np.float32)
+        count = partial(_count_choices, data.with_features(X, "x"), np.append(prepared.sources, noise))
         counts = track(in_workers(count, tasks, threads=True), "stable: halves", len(tasks))
         return sum(counts, np.zeros(())) / len(halves)
 
@@ -87,7 +94,7 @@ def integrate(frequencies: np.ndarray, splits: int) -> tuple[np.ndarray, np.ndar
     """
     features, chosen = frequencies.shape[1], frequencies.sum(axis=1)
     bounds = chosen**2 / (splits * features) + (splits - 1) / splits * chosen**4 / features**3
-    integrals = np.cumsum(bounds) / np.arange(1, len(bounds) + 1)
+    integrals = SAFETY_FACTOR * np.cumsum(bounds) / np.arange(1, len(bounds) + 1)
     steps = max(1, int((np.maximum.accumulate(integrals) <= CUTOFF).sum()))
     stability = np.square(np.maximum(2 * frequencies[:steps] - 1, 0)).mean(axis=0)
     expected_false = np.divide(integrals[steps - 1], stability, out=np.full(features, np.inf), where=stability > 0)
