@@ -1,47 +1,93 @@
-"""Search results as one self-contained page."""
+"""Search results as one page, which holds its own pictures and links to the originals."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from pathlib import Path
+from urllib.parse import quote
 
 from jinja2 import Template
 
+from fsclf.retrieval.inputs.paths import relative
+from fsclf.retrieval.inputs.pictures import Details
+from fsclf.retrieval.ranking.duplicates import Duplicate
 from fsclf.retrieval.ranking.hits import Hit
+from fsclf.retrieval.store.copies import group_contents
 from fsclf.runtime.parallel import in_threads
 from fsclf_cli.terminal import inert
-from fsclf_cli.thumbnails import in_base64, thumbnail
+from fsclf_cli.thumbnails import in_base64, picture_of
 
 PIXELS = 400
-PAGE = """<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{{ title }}</title>
-<style>
-  :root { color-scheme: light dark; font: 15px/1.4 system-ui, sans-serif }
-  body { max-width: 80rem; margin: 0 auto; padding: 1rem; overflow-wrap: anywhere }
-  h1 { font-size: 1.4rem }
-  main { display: grid; gap: 1.2rem; grid-template-columns: repeat(auto-fill, minmax(min(13rem, 42vw), 1fr)) }
-  figure { margin: 0 }
-  img, .absent { width: 100%; aspect-ratio: 4 / 3; object-fit: contain; background: #8882; border-radius: 6px }
-  .absent { display: grid; place-items: center; color: gray }
-  small { display: block; color: gray; font-variant-numeric: tabular-nums }
-</style>
-<h1>{{ title }}</h1>
-<main>
-{%- for hit, item, picture in results %}
-  <figure>
-    {% if picture %}<img src="data:image/jpeg;base64,{{ picture }}" alt="{{ item }}">
-    {% else %}<div class="absent">no picture</div>
-    {% endif %}<figcaption><small>{{ hit.rank }} · score {{ "%.3f" % hit.score }}</small>
-      {{- item | replace("/", "/<wbr>" | safe) }}</figcaption>
-  </figure>
-{%- endfor %}
-</main>
-</html>"""
 
 
-def page(terms: Sequence[str], hits: Sequence[Hit]) -> str:
-    def result(hit: Hit) -> tuple[Hit, str, str | None]:
-        image = thumbnail(hit.photo, PIXELS)
-        return hit, inert(hit.item), in_base64(image, "JPEG") if image else None
+@dataclass
+class Card:
+    """One photo on the page. Only its name and note remain if its file has gone."""
 
-    return Template(PAGE, autoescape=True).render(title=inert(", ".join(terms)), results=in_threads(result, hits))
+    name: str
+    note: str
+    link: str = ""
+    picture: str = ""  # a JPEG in base64
+    facts: str = ""
+    details: Details | None = None
+    copies: list["Card"] = field(default_factory=list)
+
+
+def page_of_hits(terms: Sequence[str], hits: Sequence[Hit], sheet: Path) -> str:
+    def card(hit: Hit) -> Card:
+        return _card(hit.item, f"{hit.rank} · score {hit.score:.3f}", hit.photo, sheet)
+
+    cards = list(in_threads(card, hits))
+    if all(hit.item == hit.photo for hit in hits):  # captions are not copies, though they may share a photo
+        cards = _with_copies_folded(cards)
+    explanation = "The closest matches come first. There are always some, even if no photo shows what was asked for."
+    return _render(", ".join(terms), explanation if hits else "Nothing was found.", [("", cards)])
+
+
+def page_of_duplicates(duplicates: Sequence[Duplicate], sheet: Path) -> str:
+    def section(numbered: tuple[int, list[Duplicate]]) -> tuple[str, list[Card]]:
+        number, group = numbered
+        cards = [_card(copy.item, "copy" if at else "best", copy.item, sheet) for at, copy in enumerate(group)]
+        return f"Group {number}", cards
+
+    groups = [(number, list(group)) for number, group in groupby(duplicates, lambda copy: copy.group)]
+    explanation = "Nothing has been deleted. Look before you do: shots taken a moment apart can pass for copies."
+    return _render("Duplicates", explanation if groups else "No copies were found.", in_threads(section, groups))
+
+
+def _card(name: str, note: str, photo: str, sheet: Path) -> Card:
+    picture = picture_of(photo, PIXELS)
+    if picture is None:
+        return Card(inert(name), note)
+    details, (width, height) = picture.details(), picture.upright_size
+    facts = (
+        details.taken[:16],
+        inert(details.camera),
+        f"{width} × {height}",
+        f"{os.path.getsize(photo) / 1e3:,.0f} kB",
+    )
+    shown = " · ".join(fact.replace(" ", "\N{NO-BREAK SPACE}") for fact in facts if fact)
+    return Card(inert(name), note, _link(photo, sheet), in_base64(picture.fitted(PIXELS), "JPEG"), shown, details)
+
+
+def _link(photo: str, sheet: Path) -> str:
+    """From the sheet where there is a way, so that the link also works where the same drive has another name."""
+    full = os.path.abspath(photo)
+    way = full if str(sheet) == "-" else relative(full, str(sheet.resolve().parent))
+    return Path(way).as_uri() if os.path.isabs(way) else f"./{quote(os.fsencode(Path(way).as_posix()))}"
+
+
+def _with_copies_folded(cards: list[Card]) -> list[Card]:
+    """The first card of each photo, with the cards of its copies inside it."""
+    known = {at: card.details for at, card in enumerate(cards) if card.details}
+    firsts: dict[int, Card] = {}
+    for card, group in zip(cards, group_contents(range(len(cards)), known)):
+        if firsts.setdefault(group, card) is not card:
+            firsts[group].copies.append(card)
+    return list(firsts.values())
+
+
+def _render(title: str, explanation: str, sections: Iterable[tuple[str, list[Card]]]) -> str:
+    template = Template(Path(__file__).with_suffix(".html").read_text("utf-8"), autoescape=True)
+    return template.render(title=inert(title), explanation=explanation, sections=sections)

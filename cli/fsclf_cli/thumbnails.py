@@ -2,27 +2,29 @@
 
 import io
 import os
+import shutil
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from fsclf.errors import UsageError, nearest
-from fsclf.retrieval.inputs import photos
+from fsclf.retrieval.inputs import pictures
 from fsclf.retrieval.ranking.hits import Hit
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+STYLES = ("auto", "kitty", "iterm", "blocks", "none")
 ROWS = 8
 PIXELS = 256
 KITTY_CHUNK = 4096
 
 
-def thumbnail(path: str, side: int = PIXELS) -> "Image | None":
+def picture_of(path: str, side: int) -> pictures.Picture | None:
     """None if the photo has gone since it was indexed."""
     try:
-        return photos.read(path, side, square=False) if os.path.isfile(path) else None
-    except photos.Unreadable:
+        return pictures.decode(path, side) if os.path.isfile(path) else None
+    except pictures.Unreadable:
         return None
 
 
@@ -32,17 +34,25 @@ def in_base64(image: "Image", format: str) -> str:
 
 
 def illustrated(table: str, hits: Sequence[Hit], how: str) -> Iterator[str]:
-    """The lines of the results table, each followed by its picture."""
-    styles = {"kitty": _kitty, "iterm": _iterm, "blocks": _blocks, "none": None}
-    if how != "auto" and how not in styles:
-        raise UsageError(f"--thumbnails cannot be {how!r}; {nearest(how, styles)}")
-    draw = styles[_detected() if how == "auto" else how]
+    """The lines of the results table, with a picture after each or, in blocks, all pictures below it."""
+    if how not in STYLES:
+        raise UsageError(f"--thumbnails cannot be {how!r}; {nearest(how, STYLES)}")
+    how = _detected() if how == "auto" else how
     header, *lines = table.split("\n")
     yield f"{header}\n"
+    below = []
     for line, hit in zip(lines, hits):
         yield f"{line}\n"
-        if draw and (image := thumbnail(hit.photo)):
-            yield f"{draw(image)}\n"
+        if how == "none" or not (picture := picture_of(hit.photo, PIXELS)):
+            continue
+        if how == "blocks":
+            below.append((str(hit.rank), picture.fitted(PIXELS)))
+        else:
+            yield (_kitty if how == "kitty" else _iterm)(picture.fitted(PIXELS)) + "\n"
+    if below:
+        from fsclf_cli.block_pictures import gallery
+
+        yield from (f"{line}\n" for line in gallery(below, shutil.get_terminal_size().columns))
 
 
 def _detected() -> str:
@@ -63,17 +73,3 @@ def _kitty(image: "Image") -> str:
 
 def _iterm(image: "Image") -> str:
     return f"\x1b]1337;File=inline=1;height={ROWS}:{in_base64(image, 'JPEG')}\a"
-
-
-def _blocks(image: "Image") -> str:
-    """Two pixels to a character, which works in any terminal with 24-bit colour."""
-    import numpy as np
-
-    pixels = np.asarray(
-        image.resize((min(8 * ROWS, max(1, 2 * ROWS * image.width // image.height)), 2 * ROWS))
-    ).tolist()
-    cell = "\x1b[38;2;{};{};{};48;2;{};{};{}m▀"
-    lines = (
-        "".join(cell.format(*a, *b) for a, b in zip(upper, lower)) for upper, lower in zip(pixels[::2], pixels[1::2])
-    )
-    return "\n".join(f"{line}\x1b[0m" for line in lines)

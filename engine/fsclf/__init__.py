@@ -25,6 +25,8 @@ _HOMES = {
     "export": "commands.index",
     "search": "commands.search",
     "search_table": "commands.search",
+    "search_duplicates": "commands.search",
+    "search_tags": "commands.search",
     "evaluate_search": "commands.evaluate_search",
 }
 

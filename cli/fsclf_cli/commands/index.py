@@ -32,9 +32,13 @@ class Captions(shared.Text):
 def run(
     sources: Annotated[list[str] | None, Argument(metavar="[SOURCE]..."), READ] = None,
     index: shared.Index = None,
+    exclude: Annotated[
+        list[str] | None, Option(metavar="PATTERN", help="Keep such files or folders out, from now on.")
+    ] = None,
+    include: Annotated[list[str] | None, Option(metavar="PATTERN", help="Undo an --exclude.")] = None,
     rebuild: Annotated[bool, Option("--rebuild", help="Start the index afresh.")] = False,
     prune: Annotated[bool, Option("--prune", help="Forget all missing photos, even of unmounted drives.")] = False,
-    export: Annotated[Path | None, file_option(help="Write the vectors as .npz, or as a table."), WRITTEN] = None,
+    export: Annotated[Path | None, file_option(help="Write their vectors: .npz, or a table."), WRITTEN] = None,
     **options: Any,
 ) -> None:
     """fsclf index photos/
@@ -46,24 +50,33 @@ def run(
     """
     import fsclf
 
-    if sources or rebuild or prune or not export:
-        paths = []
-        for source in sources or ([] if prune else ["-"]):
+    changes = None
+    needs_no_source = prune or exclude or include
+    if sources or rebuild or needs_no_source or not export:
+        paths: list[str] = []
+        for source in sources or ([] if needs_no_source else ["-"]):
             paths += _piped_paths() if source == "-" else [source]
         if "model" in options:
             options["model"] = streams.model(options["model"])
-        fsclf.index(paths, index, rebuild=rebuild, prune=prune, **options)
-    if export:
-        fsclf.export(export, index)
+        patterns = {"exclude": exclude or (), "include": include or ()}
+        done = fsclf.index(paths, index, rebuild=rebuild, prune=prune, **patterns, **options)
+        changes = done if paths else None
+    if str(export) == "-":
+        with streams.destination(export) as stream:
+            fsclf.export(stream, index, only=changes)
+    elif export:
+        fsclf.export(export, index, only=changes)
 
 
 def _piped_paths() -> list[str]:
-    """The photos and folders among paths that come one a line, or ended by NUL as from `find -print0`."""
+    """Paths that come one a line, or ended by NUL as from `find -print0`."""
     from fsclf.retrieval.inputs.photos import is_photo_name
+    from fsclf.retrieval.store.sources import Listed
 
     streams.source("-")
     content = sys.stdin.buffer.read()
-    paths = map(os.fsdecode, content.split(b"\0") if b"\0" in content else content.splitlines())
-    if wanted := [path for path in paths if is_photo_name(os.path.basename(path)) or os.path.isdir(path)]:
-        return wanted
-    raise DataError("standard input names no photos" if content.strip() else "standard input is empty")
+    lines = content.split(b"\0") if b"\0" in content else content.splitlines()
+    paths: list[str] = [Listed(os.fsdecode(line)) for line in lines if line.strip()]
+    if not any(is_photo_name(path) or os.path.isdir(path) for path in paths):
+        raise DataError("standard input names no photos" if paths else "standard input is empty")
+    return paths

@@ -8,12 +8,14 @@ import subprocess
 import sys
 from html.parser import HTMLParser
 from pathlib import Path
+from urllib.parse import unquote
 
 import pytest
 from PIL import Image
 
 import fsclf
-from engine.retrieval import tiny
+from engine.retrieval import cameras, tiny
+from fsclf_cli.block_pictures import draw
 from fsclf_cli.thumbnails import illustrated
 
 TRICKY = ["=1+1 red", "<script>blue</script>", "green \x1b[2J"]
@@ -75,6 +77,11 @@ def test_thumbnails_follow_the_terminals_protocol(indexed, monkeypatch, terminal
         (["search", "--image", "none.jpg"], 1, "none.jpg: No such file"),
         (["search", "--text", "red", "--queries", "captions.csv"], 2, "does not go with"),
         (["search", "--text", "red", "-o", "fsclf.index"], 2, "would overwrite an index"),
+        (["search", "photos/1.png"], 2, "put --image before it"),
+        (["search", "red", "--html", "photos/1.png"], 2, "would be overwritten"),
+        (["search", "--duplicates", "--paths"], 2, "does not go with --paths"),
+        (["search", "red", "--tag", "a", "--tag", "b"], 2, "does not go with words"),
+        (["index", "photos", "--include", "x"], 2, "undoes an --exclude"),
         (["index", "photos", "--split", "test"], 2, "for a captions table"),
         (["index", "photos", "--index", "photos"], 1, "takes a file"),
     ],
@@ -123,10 +130,68 @@ def test_train_index_search_and_compare(cli, siglip, captioned):
 
 def test_exported_vectors_train_a_classifier(cli, siglip, captioned):
     cli("index", str(captioned), "--encoder", siglip, "--split", "train", "--export", "train.csv")
-    cli("index", str(captioned), "--encoder", siglip, "--split", "test", "--export", "test.csv", "--rebuild")
+    exported = cli("index", str(captioned), "--split", "test", "--export", "-").out
     cli("train", "logistic", "train.csv", "-o", "model.joblib")
-    predictions = rows(cli("predict", "model.joblib", "test.csv"))
+    predictions = rows(cli("predict", "model.joblib", stdin=exported))
+    assert len(predictions) == 12
     assert sum(row["predicted"] == row["actual"] for row in predictions) >= 11
+
+    cli("index", str(captioned), "--split", "test", "--export", "fast.csv", "--fast", "--rebuild", "--encoder", siglip)
+    refused = cli("predict", "model.joblib", "fast.csv")
+    assert (refused.status, "the model was trained on those of" in refused.err) == (1, True)
+
+
+def test_an_export_holds_only_what_was_named_and_one_label_a_photo(cli, siglip):
+    tiny.album(Path(), ["train/cat/1.png", "train/dog/2.png", "test/cat/3.png", "test/dog/4.png"])
+    cli("index", "train", "--encoder", siglip)
+    assert [row["id"] for row in rows(cli("index", "test", "--export", "-"))] == ["test/cat/3.png", "test/dog/4.png"]
+    assert len(rows(cli("index", "--export", "-"))) == 4
+    Path("captions.csv").write_text("image,caption,label\ntest/cat/3.png,red,cat|dog\n")
+    refused = cli("index", "captions.csv", "--export", "table.csv")
+    assert (refused.status, "several labels" in refused.err, Path("table.csv").exists()) == (1, True, False)
+
+
+def test_bare_words_json_and_an_output_written_twice(cli, indexed):
+    assert cli("search", "red", "picture").out == cli("search", "--text", "red picture").out != ""
+    for _ in range(2):
+        assert cli("search", "--image", "photos/1.png", "-o", "hits.json").status == 0
+    assert json.loads(Path("hits.json").read_text())[0] == {
+        "rank": 1,
+        "score": pytest.approx(1),
+        "item": "photos/1.png",
+    }
+    assert list(rows(cli("search", "--tag", "red", "--tag", "blue"))[0]) == ["id", "predicted", "p_red", "p_blue"]
+
+
+def test_copying_hits_of_one_name_loses_none(cli, siglip):
+    tiny.album(Path(), ["photos/a/1.png", "photos/b/1.png", "picked/1.png"])
+    originals = {path.read_bytes() for path in Path().rglob("1.png")}
+    cli("index", "photos", "--encoder", siglip)
+    for _ in range(2):
+        cli("search", "red", "--copy-to", "picked")
+    assert sorted(path.read_bytes() for path in Path("picked").iterdir()) == sorted(originals)
+
+
+@pytest.mark.parametrize("query", ["red", "--duplicates"])
+def test_the_contact_sheet_links_dates_and_groups(cli, siglip, query):
+    cameras.shoot("photos/a #1?.jpg", cameras.scene(0), "2021:06:30 14:05:00", "<b>", "x")
+    cameras.shoot("photos/copy.jpg", cameras.scene(0).resize((80, 60)), "2021:06:30 14:05:00")
+    cameras.shoot("photos/other.jpg", cameras.scene(1))
+    cli("index", "photos", "--encoder", siglip)
+    Path("out").mkdir()
+    assert cli("search", query, "--html", "out/sheet.html").status == 0
+    page = Path("out/sheet.html").read_text()
+    linked = {Path("out", unquote(link)).resolve(strict=True).name for link in re.findall('href="(.*?)"', page)}
+    assert linked >= {"a #1?.jpg", "copy.jpg"}
+    assert (page.count("<img"), "2021-06-30" in page, "<b>" in page) == (2, True, False)
+
+
+def test_block_pictures_keep_an_edge_inside_a_character():
+    picture = Image.new("RGB", (152, 112), "white")
+    picture.paste("blue", (0, 53, 152, 112))
+    lines = draw(picture)
+    assert len(lines) == 14
+    assert lines[6].count("38;2;0;0;255;48;2;255;255;255m▃") == 38
 
 
 def fsclf_process(*arguments, **options):

@@ -13,10 +13,10 @@ from fsclf.errors import DataError
 from fsclf.retrieval.encoders import graphs, tokenizing
 from fsclf.retrieval.encoders.session import TOKEN_VECTORS, TextTower, Tower
 from fsclf.retrieval.encoders.weights import Weights
+from fsclf.retrieval.inputs.pictures import BICUBIC
 from fsclf.runtime.progress import log, watcher
 
 FILES = ["config.json", "preprocessor_config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"]
-BICUBIC = 3  # as Pillow numbers its filters
 INT8_AGREEMENT = 0.97  # the least cosine between a tower's int8 and float32 answers
 
 

@@ -9,7 +9,7 @@ from typing import Protocol
 import numpy as np
 
 from fsclf.errors import DataError
-from fsclf.retrieval.inputs import photos
+from fsclf.retrieval.inputs import photos, pictures
 from fsclf.runtime.parallel import in_threads
 from fsclf.runtime.progress import track
 
@@ -21,7 +21,11 @@ class Encoder(Protocol):
 
     @property
     def batch(self) -> int: ...
-    def pixels(self, path: str) -> np.ndarray: ...
+    @property
+    def side(self) -> int: ...
+    @property
+    def logit_scale(self) -> float: ...
+    def pixels(self, picture: pictures.Picture) -> np.ndarray: ...
     def images(self, pixels: Sequence[np.ndarray]) -> np.ndarray: ...
     def texts(self, texts: Sequence[str]) -> np.ndarray: ...
     def understands(self, text: str) -> bool: ...
@@ -33,6 +37,7 @@ class Encoded:
 
     digest: bytes = b""
     vector: np.ndarray | None = None
+    details: pictures.Details | None = None
     fault: str = ""
 
 
@@ -48,22 +53,25 @@ def text_digest(text: str) -> bytes:
 def encode_photos(encoder: Encoder, paths: Sequence[str], known: Container[bytes] = ()) -> Iterable[Encoded]:
     """Each thread decodes and then encodes, so one photo is decoded while another is encoded."""
 
-    def encode(paths: Sequence[str]) -> list[Encoded]:
-        results, fresh = [Encoded() for _ in paths], []
-        for path, result in zip(paths, results):
-            try:
-                result.digest = photos.digest(path)
-            except OSError as error:
-                result.fault = error.strerror or str(error)
-                continue
-            if result.digest not in known:
-                try:
-                    fresh.append((result, encoder.pixels(path)))
-                except photos.Unreadable as error:
-                    result.fault = str(error)
-        for (result, _), vector in zip(fresh, encoder.images([pixels for _, pixels in fresh]) if fresh else ()):
-            result.vector = vector
-        return results
+    def prepare(path: str) -> tuple[Encoded, np.ndarray | None]:
+        try:
+            digest = photos.digest(path)
+        except OSError as error:
+            return Encoded(fault=error.strerror or str(error)), None
+        if digest in known:
+            return Encoded(digest), None
+        try:
+            picture = pictures.decode(path, encoder.side)
+        except pictures.Unreadable as error:
+            return Encoded(digest, fault=str(error)), None
+        return Encoded(digest, details=picture.details()), encoder.pixels(picture)
+
+    def encode(batch: Sequence[str]) -> list[Encoded]:
+        prepared = [prepare(path) for path in batch]
+        if fresh := [(result, pixels) for result, pixels in prepared if pixels is not None]:
+            for (result, _), vector in zip(fresh, encoder.images([pixels for _, pixels in fresh])):
+                result.vector = vector
+        return [result for result, _ in prepared]
 
     return _in_batches(encode, paths, encoder, "photos")
 

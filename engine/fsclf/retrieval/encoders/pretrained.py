@@ -15,7 +15,7 @@ from fsclf.errors import DataError, UsageError, require_extra
 from fsclf.retrieval.encoders import gpu
 from fsclf.retrieval.encoders.session import TextTower, Tower
 from fsclf.retrieval.encoders.tokenizing import Tokenizer
-from fsclf.retrieval.inputs import photos
+from fsclf.retrieval.inputs.pictures import Picture
 
 PREPARATION = 2  # raise it when `checkpoints` writes something else, so that caches are filled again
 FAST_SIDE = 0.79  # 176 of 224 pixels; much below that, SigLIP collapses
@@ -94,10 +94,20 @@ class Pretrained:
         self.require_text()
         return Tokenizer(self.folder)
 
-    def pixels(self, path: str) -> np.ndarray:
-        """A photo as the network takes it: channels, rows, columns."""
+    @property
+    def side(self) -> int:
+        """The width and height at which it reads a photo."""
         side, patch = self.manifest["side"], self.manifest["patch"]
-        levels = np.asarray(photos.read(path, round(side * FAST_SIDE / patch) * patch if self.fast else side))
+        return round(side * FAST_SIDE / patch) * patch if self.fast else side
+
+    @property
+    def logit_scale(self) -> float:
+        """What it multiplied cosines by in training, to make them log odds."""
+        return self.manifest["logit_scale"]
+
+    def pixels(self, picture: Picture) -> np.ndarray:
+        """A photo as the network takes it: channels, rows, columns."""
+        levels = np.asarray(picture.squeezed(self.side, self.manifest["filter"]))
         mean, spread = (np.float32(self.manifest[key]) for key in ("mean", "spread"))
         return ((levels / np.float32(255) - mean) / spread).transpose(2, 0, 1)
 

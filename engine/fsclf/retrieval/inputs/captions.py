@@ -88,7 +88,7 @@ def read(source: PathLike | IO[bytes], *, paired: bool = True, **reading: Any) -
         cells = _flickr(_text(name, reading.get("encoding")), name)
     else:
         cells = _table(source, paired, reading)
-    rows = [_caption(row, *cell) for row, cell in enumerate(cells, 1)]
+    rows = [caption(row, *cell) for row, cell in enumerate(cells, 1)]
     if not rows:
         raise DataError(f"{name} has no captions")
     for row in rows:
@@ -101,7 +101,7 @@ def read(source: PathLike | IO[bytes], *, paired: bool = True, **reading: Any) -
     return Captions(name, folder, rows)
 
 
-def _caption(row: int, place: str, image: str, text: str, label: str = "", split: str = "") -> Caption:
+def caption(row: int, place: str, image: str, text: str, label: str = "", split: str = "") -> Caption:
     labels = {part.strip().casefold() for part in label.split("|")} - {""}
     image = image.strip().replace("\\", "/")  # as Windows writes a path
     image, text = image and os.path.normpath(image), " ".join(text.split())

@@ -9,7 +9,7 @@ from fsclf.runtime.files import PathLike
 def canonical(path: PathLike) -> str:
     """The one spelling of a file's path. A link to a file keeps its own name, which is the one that people know."""
     folder, name = os.path.split(path)
-    return os.path.join(os.path.realpath(folder), name)
+    return os.path.normpath(os.path.join(os.path.realpath(folder), name))
 
 
 def relative(path: str, start: str) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 from fsclf.retrieval.encoders.encoding import unit
 
 MAX_WORDS = 64
+TEMPERATURE = 0.07  # training divides cosines by this to make them log odds
 NEIGHBOURS, LONELY = 10, 0.25  # a vector no nearer than this to its neighbours is not discounted
 
 

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from torch import Tensor
 from torch.nn import functional
 
+from fsclf.retrieval.matchers.layers import TEMPERATURE
+
 CORRELATION_WEIGHTS = (0.004, 0.05, 0.02)  # the paper's, for the two dense layers and the joint layer
-TEMPERATURE = 0.07
 
 
 def reconstruction(rebuilt: Sequence[Tensor], originals: Sequence[Tensor]) -> Tensor:

@@ -10,7 +10,8 @@ import numpy as np
 from fsclf.errors import DataError
 from fsclf.retrieval.encoders.encoding import unit
 from fsclf.retrieval.encoders.pretrained import Pretrained
-from fsclf.retrieval.matchers.layers import Reader
+from fsclf.retrieval.inputs.pictures import Picture
+from fsclf.retrieval.matchers.layers import TEMPERATURE, Reader
 from fsclf.runtime import storage
 from fsclf.runtime.files import PathLike
 
@@ -61,8 +62,16 @@ class TrainedEncoder:
     def batch(self) -> int:
         return self.pretrained.batch
 
-    def pixels(self, path: str) -> np.ndarray:
-        return self.pretrained.pixels(path)
+    @property
+    def side(self) -> int:
+        return self.pretrained.side
+
+    @property
+    def logit_scale(self) -> float:
+        return 1 / TEMPERATURE
+
+    def pixels(self, picture: Picture) -> np.ndarray:
+        return self.pretrained.pixels(picture)
 
     def images(self, pixels: Sequence[np.ndarray]) -> np.ndarray:
         return through(self.matcher.image_layers, map(as_input, self.pretrained.images(pixels)))

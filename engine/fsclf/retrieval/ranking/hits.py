@@ -1,8 +1,13 @@
 """The answer to one query."""
 
+import filecmp
+import os
+import shutil
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
+from fsclf.runtime.files import PathLike, replacing
 from fsclf.tables.results import Rows
 
 
@@ -21,3 +26,16 @@ class Hits(list[Hit], Rows):
 
     def rows(self) -> Iterable[Sequence[Any]]:
         return ((hit.rank, hit.score, hit.item) for hit in self)
+
+    def copy_to(self, folder: PathLike) -> None:
+        """Copy the photos into a folder. Where another file has the name already, `a.jpg` becomes `a-2.jpg`."""
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        for photo in (Path(hit.photo) for hit in self if hit.photo):
+            target, number = Path(folder, photo.name), 1
+            while os.path.lexists(target) and not (target.is_file() and filecmp.cmp(photo, target, shallow=False)):
+                number += 1
+                target = target.with_stem(f"{photo.stem}-{number}")
+            if not target.exists():
+                with photo.open("rb") as original, replacing(target) as copy:
+                    shutil.copyfileobj(original, copy)
+                shutil.copystat(photo, target)

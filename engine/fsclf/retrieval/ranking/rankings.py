@@ -12,7 +12,8 @@ from fsclf.retrieval.inputs import captions, photos
 from fsclf.retrieval.inputs.paths import from_here
 from fsclf.retrieval.metrics import IMAGE_TO_TEXT, TEXT_TO_IMAGE, rank
 from fsclf.retrieval.ranking.queries import Queries
-from fsclf.retrieval.store.database import Item
+from fsclf.retrieval.store.items import Item, Key
+from fsclf.retrieval.store.scope import Scope
 from fsclf.runtime.progress import log
 from fsclf.tables.results import Rows
 
@@ -47,40 +48,47 @@ class Rankings(list[Ranking], Rows):
         return (row for ranking in self for row in ranking.rows())
 
 
-def rank_table(asking: Queries, table: captions.Captions, split: str | None, top: int) -> Rankings:
+def rank_table(queries: Queries, table: captions.Captions, split: str | None, top: int, scope: Scope) -> Rankings:
     """Rank the index's images for each caption of a table, and its captions for each image."""
     chosen = table.only(split).require_images()
     ids = {Item(IMAGE, row.image).key: row.row for row in table.first_of_each_image()}
     ids |= {Item(CAPTION, *identity).key: row.row for identity, row in table.identities().items()}
     texts = [(row.row, row.text) for row in chosen.rows if row.text]
     files = [(row.row, row.image) for row in chosen.first_of_each_image()]
-    if (matcher := asking.space.matcher) and (seen := matcher.count_seen(photos.digest(file) for _, file in files)):
+    matcher = queries.space.matcher
+    if matcher and (seen := matcher.count_seen(photos.digest(file) for _, file in files)):
         log.warning(
             f"the model was trained on {seen:,} of these {len(files):,} images, "
             "so scores will be too good; try --split test"
         )
-    both = (_rank(asking, CAPTION, texts, ids, top), _rank(asking, IMAGE, files, ids, top))
+    both = (_rank(queries, CAPTION, texts, ids, top, scope), _rank(queries, IMAGE, files, ids, top, scope))
     if not any(both):
-        raise DataError(f"{asking.store.path} holds no {'images' if texts else 'captions'} to answer these queries")
+        missing = ("images" if texts else "captions") + (" that pass the filters" if scope else "")
+        raise DataError(f"{queries.store.path} holds no {missing} to answer these queries")
     return Rankings(filter(None, both))
 
 
-def _rank(asking: Queries, kind: str, asked: list[tuple[int, str]], ids: dict[Any, int], top: int) -> Ranking | None:
+def _rank(
+    queries: Queries, kind: str, asked: list[tuple[int, str]], ids: dict[Key, int], top: int, scope: Scope
+) -> Ranking | None:
     """One direction, if there are queries of this kind and items of the other."""
     if not asked:
         return None
-    with asking.store.transaction():
-        asking.require_same_space()
-        gallery = [item for item in asking.store.items() if item.kind != kind]
+    store = queries.store
+    with store.transaction():
+        queries.require_same_space()
+        gallery = scope.items(store, CAPTION if kind == IMAGE else IMAGE)
         gallery.sort(key=lambda item: ids.get(item.key, np.inf))
-        distinct = {digest: at for at, digest in enumerate(dict.fromkeys(item.digest for item in gallery))}
-        vectors = asking.store.vectors(list(distinct))
+        row_of = {digest: row for row, digest in enumerate(dict.fromkeys(item.digest for item in gallery))}
+        vectors = store.vectors(list(row_of))
     if not gallery:
         return None
-    places = np.array([distinct[item.digest] for item in gallery])
+    rows = np.array([row_of[item.digest] for item in gallery])
+    order, scores = rank(queries.vectors(kind, [name for _, name in asked]), vectors, rows, top)
     return Ranking(
-        IMAGE_TO_TEXT if kind == IMAGE else TEXT_TO_IMAGE,
-        [(id, from_here(name) if kind == IMAGE else name) for id, name in asked],
-        [(ids.get(item.key), item.shown) for item in gallery],
-        *rank(asking.vectors(kind, [name for _, name in asked]), vectors, places, top),
+        direction=IMAGE_TO_TEXT if kind == IMAGE else TEXT_TO_IMAGE,
+        queries=[(id, from_here(name) if kind == IMAGE else name) for id, name in asked],
+        gallery=[(ids.get(item.key), item.shown) for item in gallery],
+        order=order,
+        scores=scores,
     )

@@ -44,7 +44,8 @@ def _load(scanner: Any, store: Store, ids: np.ndarray, centroids: np.ndarray, co
     try:
         group = scanner.bbs  # faiss interleaves the codes of this many vectors
         padded_count = -(-len(ids) // group) * group
-        _, first_vectors = store.vectors_by_id(ids[:group].tolist())
+        rows = (row for id in ids[:group].tolist() for row in store.sql("SELECT vector FROM vectors WHERE id = ?", id))
+        first_vectors = store.matrix([vector for (vector,) in rows])
         fits = len(centroids) == CENTROIDS * store.dimensions and len(codes) == padded_count * scanner.M2 // 2
         if not (fits and len(first_vectors) and np.isfinite(centroids).all()):
             raise ForeignCodes

@@ -1,21 +1,19 @@
-"""Embedding files: an index's vectors for other tools, as `.npz` or as a table, and `.npz` files back again."""
+"""Embedding files: vectors in a `.npz`, from an index or from another tool."""
 
 import hashlib
-import os
 import zipfile
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
-from fsclf.errors import DataError, UsageError
+from fsclf.errors import DataError
 from fsclf.retrieval.encoders.encoding import CAPTION, IMAGE, unit
 from fsclf.retrieval.inputs import photos
-from fsclf.retrieval.inputs.paths import canonical, from_here
-from fsclf.retrieval.store.database import Item, index_path, opened
-from fsclf.runtime.files import PathLike, replacing
+from fsclf.retrieval.inputs.paths import canonical
+from fsclf.retrieval.store.items import Item
+from fsclf.runtime.files import PathLike
 
 MAX_BYTES = 16 << 30
 MAX_DIMENSIONS = 16_384
@@ -33,32 +31,6 @@ class Embeddings:
         for item, vector in zip(self.items, self.vectors):
             vector = unit(vector / np.abs(vector).max()).astype(np.float32)
             yield item._replace(digest=hashlib.sha256(item.kind.encode() + vector.tobytes()).digest()[:16]), vector
-
-
-def export(file: PathLike, index: PathLike | None = None) -> None:
-    """Write all vectors to a `.npz`; or the photos' vectors to a table, labelled by their captions table or folder."""
-    path = index_path(index)
-    if os.path.realpath(file) == os.path.realpath(path):
-        raise UsageError(f"--export would overwrite the index {path}; name another file")
-    as_table = not str(file).lower().endswith(".npz")
-    with opened(path) as store, store.transaction():
-        space = store.required_space()
-        items = [item for item in store.items() if item.kind == IMAGE or not as_table]
-        vectors = store.vectors([item.digest for item in items])
-    with replacing(file) as stream:
-        if as_table:
-            from fsclf.tables.writing import write_columns
-
-            names = [item.shown.encode(errors="backslashreplace").decode() for item in items]
-            labels = [item.label or Path(name).absolute().parent.name for item, name in zip(items, names)]
-            labelled = {"label": labels} if len(set(labels)) > 1 else {}
-            write_columns(
-                stream, {"id": names, **{f"v{at}": v for at, v in enumerate(vectors.T)}, **labelled}, file, True
-            )
-        else:
-            columns = zip(*((item.shown, item.kind, item.pair and from_here(item.pair), item.label) for item in items))
-            texts = {key: np.array(column, str) for key, column in zip(("items", "kinds", "pairs", "labels"), columns)}
-            np.savez(stream, vectors=vectors, encoder=space.label, weights=space.weights, allow_pickle=False, **texts)
 
 
 def read(path: PathLike) -> Embeddings:
@@ -113,7 +85,7 @@ def _strings(array: np.ndarray, errors: str) -> list[str] | None:
 
 
 def _is_path(name: str) -> bool:
-    return name.startswith(("/", "./", "../")) or (name.lower().endswith(photos.SUFFIXES) and "://" not in name)
+    return name.startswith(("/", "./", "../")) or (photos.is_photo_name(name) and "://" not in name)
 
 
 def _arrays(path: PathLike) -> dict[str, np.ndarray]:

@@ -2,37 +2,55 @@
 
 import os
 from collections.abc import Collection, Container
+from pathlib import PurePath
 
 from fsclf.errors import listing
 from fsclf.retrieval.encoders.encoding import CAPTION
 from fsclf.retrieval.inputs.paths import from_here
-from fsclf.retrieval.store.database import Item
+from fsclf.retrieval.store.items import Item
 from fsclf.retrieval.store.sources import Sources
 from fsclf.runtime.progress import log
 
 
 def departed(held: Collection[Item], found: Sources, moved: Container[bytes], prune: bool) -> list[Item]:
-    """The items that have left their table or folder, or whose content has `moved`; with `prune`, all missing ones."""
+    """The items that are to leave the index.
+
+    They are now excluded, or have left their table or folder, or their content has `moved` to another name. With
+    `prune`, so are all whose file is missing.
+    """
     folders = tuple(os.path.join(folder, "") for folder in found.folders)
-    mounted = {source: _has_content(source) for source in {item.source for item in held}}
+    is_mounted = {source: _has_content(source) for source in {item.source for item in held}}
     gone: list[Item] = []
     doubtful: list[Item] = []
     for item in held:
         if item.key in found.wanted:
             continue
-        certain, listed = prune or item.digest in moved, item.name.startswith(folders)
-        if item.source in found.tables:
+        is_certain = prune or item.digest in moved
+        was_looked_for = item.name.startswith(folders)
+        if not found.admits(item):
+            gone.append(item)
+        elif item.source in found.tables:
             if item.key not in found.tables[item.source]:
                 gone.append(item)
         elif item.kind == CAPTION:
             if prune and item.pair and _is_missing(item.pair):
                 gone.append(item)
-        elif item.is_file and (certain or listed) and _is_missing(item.name):
-            (gone if certain or mounted[item.source] else doubtful).append(item)
+        elif item.is_file and (is_certain or was_looked_for) and _is_missing(item.name):
+            (gone if is_certain or is_mounted[item.source] else doubtful).append(item)
+        elif item.is_file and _is_passed_over(item, found.left_out.on_purpose):
+            gone.append(item)
     if doubtful:
         places = listing(sorted({from_here(item.source or os.path.dirname(item.name)) for item in doubtful}))
         log.warning(f"kept {len(doubtful):,} photos of {places}, which is missing or empty; --prune forgets them")
     return gone
+
+
+def _is_passed_over(item: Item, passed_over: Collection[str]) -> bool:
+    """Whether it is, or lies in, something that is now left out, and was not asked for by name or by a table."""
+    if not passed_over or not item.source or not item.name.startswith(os.path.join(item.source, "")):
+        return False
+    way = (item.name, *map(str, PurePath(item.name).parents))
+    return any(path in passed_over for path in way if len(path) > len(item.source))
 
 
 def _has_content(source: str) -> bool:

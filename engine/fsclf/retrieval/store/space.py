@@ -51,6 +51,13 @@ class Space:
             return MODEL_MARK + hashlib.sha256(self.model).hexdigest()[:12]
         return self.encoder + FAST_MARK * self.fast
 
+    @property
+    def signature(self) -> str:
+        """How tables and classifiers record this space. They compare only what follows the last `@`."""
+        if self.model or not self.weights:
+            return self.label
+        return f"{self.encoder}@{self.weights}{FAST_MARK * self.fast}"
+
     def holds(self, label: str, weights: str) -> bool:
         """Whether vectors so described belong here. The same weights under another name are the same encoder."""
         if self.model or label.startswith(MODEL_MARK) or not (weights and self.weights):

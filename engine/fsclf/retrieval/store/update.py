@@ -4,17 +4,19 @@ import os
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from fsclf.errors import DataError, listing
 from fsclf.retrieval.encoders.encoding import CAPTION, IMAGE, encode_photos, encode_texts, unit
 from fsclf.retrieval.inputs.paths import from_here
-from fsclf.retrieval.store import blocks
-from fsclf.retrieval.store.database import Item, Store
+from fsclf.retrieval.inputs.pictures import Details
+from fsclf.retrieval.store import blocks, details
+from fsclf.retrieval.store.database import Store
+from fsclf.retrieval.store.items import Item, Key
 from fsclf.retrieval.store.pruning import departed
 from fsclf.retrieval.store.sources import Sources
 from fsclf.retrieval.store.space import Space
@@ -31,9 +33,24 @@ class Changes:
     reused: int = 0  # renamed, copied or imported: added without encoding
     unchanged: int = 0
     removed: int = 0
-    skipped: int = 0
+    skipped: int = 0  # photos that could not be read
+    left_out: int = 0  # other files, and folders that were not entered
     images: int = 0
     captions: int = 0
+    named: set[Key] = field(default_factory=set, repr=False)  # the items of this run's sources
+
+    def __str__(self) -> str:
+        kinds = ("encoded", "reused", "unchanged", "removed", "skipped")
+        counts = ", ".join(f"{getattr(self, kind):,} {kind}" for kind in kinds if getattr(self, kind))
+        return f"{self.images:,} images and {self.captions:,} captions ({counts or 'no change'})"
+
+
+class Entry(NamedTuple):
+    """An item to save. It comes alone if the index has its content already."""
+
+    item: Item
+    vector: np.ndarray | None = None
+    details: Details | None = None
 
 
 @contextmanager
@@ -55,24 +72,26 @@ def one_writer(path: Path) -> Iterator[None]:
 class Update:
     """One run's changes. If it starts `afresh`, the old index stays until there is something to put in its place."""
 
-    def __init__(self, store: Store, space: Space, afresh: bool) -> None:
-        self.store, self.space, self.afresh = store, space, afresh
+    def __init__(self, store: Store, space: Space, exclusions: Sequence[str], afresh: bool) -> None:
+        self.store, self.space, self.exclusions, self.afresh = store, space, exclusions, afresh
         self.changes = Changes()
-        self.old: dict[tuple, Item] = {}
-        self.known: set[bytes] = set()
+        self.old: dict[Key, Item] = {}
+        self.known: set[bytes] = set()  # the digests that have a vector
         self.reused: set[bytes] = set()
         self.unreadable: list[tuple[Item, str]] = []
         if not afresh:
             with store.transaction(writing=True):
-                store.name_encoder(space)
-                self.old, self.known = {item.key: item for item in store.refreshed_items()}, store.digests()
+                store.describe_run(space, exclusions)
+                self.old = {item.key: item for item in store.refreshed_items()}
+                self.known = store.digests()
 
     def add(self, found: Sources, device: str) -> None:
+        """Import and encode whatever is new or has changed."""
         changed = [item for item in found.wanted.values() if not self._is_unchanged(item)]
         self.changes.unchanged = len(found.wanted) - len(changed)
+        self.changes.named.update(found.wanted)
         for file in found.files:
-            self._save(track(file, "reading vectors", len(file.items)))
-            self.changes.reused += len(file.items)
+            self._save(self._import(track(file, "reading vectors", len(file.items)), found))
         if changed:
             self._save(self._encode(changed, device))
         if self.unreadable:
@@ -81,32 +100,56 @@ class Update:
             if self.afresh:
                 raise DataError(f"no photo could be read: {reasons}")
             log.warning(f"skipped {count:,} file{'s' * (count > 1)}: {reasons}")
+        if found.left_out.counts:
+            self.changes.left_out = found.left_out.counts.total()
+            report = log.warning if found.left_out.may_be_missed else log.info
+            report(f"left out {found.left_out}")
+
+    def finish(self, found: Sources, prune: bool) -> None:
+        """Remove what has gone, and make the rest ready for filters and quick searches."""
+        if self.afresh:
+            raise DataError("there is nothing to index; name a folder of photos")
+        spoilt = [item for item, _ in self.unreadable if item.key in self.old and os.access(item.name, os.R_OK)]
+        gone = spoilt + departed(self.old.values(), found, self.reused, prune)
+        with self.store.transaction(writing=True):
+            self.store.remove(gone)
+            blocks.repack(self.store, self.store.remove_unused_vectors())
+            self.changes.images, self.changes.captions = self.store.count(IMAGE), self.store.count(CAPTION)
+        self.changes.removed = len(gone)
+        details.fill(self.store)
+        blocks.pack(self.store)
 
     def _is_unchanged(self, item: Item) -> bool:
         old = self.old.get(item.key)
         return old is not None and old.stamp == item.stamp and item.label in ("", old.label)
 
-    def _encode(self, items: Sequence[Item], device: str) -> Iterator[tuple[Item, np.ndarray | None]]:
+    def _import(self, vectors: Iterable[tuple[Item, np.ndarray]], found: Sources) -> Iterator[Entry]:
+        for item, vector in vectors:
+            if found.admits(item):
+                self.changes.reused += 1
+                self.changes.named.add(item.key)
+                yield Entry(item, vector)
+
+    def _encode(self, items: Sequence[Item], device: str) -> Iterator[Entry]:
         encoder = self.space.open(device)
         for kind, encode in ((IMAGE, encode_photos), (CAPTION, encode_texts)):
-            chosen = [item for item in items if item.kind == kind]
-            for result, item in zip(encode(encoder, [item.name for item in chosen], self.known), chosen):
+            of_this_kind = [item for item in items if item.kind == kind]
+            results = encode(encoder, [item.name for item in of_this_kind], self.known)
+            for result, item in zip(results, of_this_kind):
                 if result.fault:
                     self.unreadable.append((item, result.fault))
                     continue
+                item = item._replace(digest=result.digest, label=item.label or self.old.get(item.key, item).label)
                 if result.digest in self.known:
                     self.changes.reused += 1
                     self.reused.add(result.digest)
+                    yield Entry(item)
                 else:
                     self.changes.encoded += 1
                     self.known.add(result.digest)
-                label = item.label or self.old.get(item.key, item).label
-                yield (
-                    item._replace(digest=result.digest, label=label),
-                    None if result.vector is None else unit(result.vector),
-                )
+                    yield Entry(item, unit(np.asarray(result.vector)), result.details)
 
-    def _save(self, entries: Iterable[tuple[Item, np.ndarray | None]]) -> None:
+    def _save(self, entries: Iterable[Entry]) -> None:
         """Write every few seconds, and on the way out of an interrupted run."""
         pending, due = [], 0.0
         try:
@@ -120,24 +163,13 @@ class Update:
             if pending:
                 self._write(pending)
 
-    def _write(self, entries: list[tuple[Item, Any]]) -> None:
+    def _write(self, entries: list[Entry]) -> None:
         with self.store.transaction(writing=True):
             if self.afresh:
-                self.store.start(self.space, len(entries[0][1]))
-            for item, vector in entries:
-                self.store.put(item, vector)
+                self.store.start(self.space, np.asarray(entries[0].vector).size)
+                self.store.describe_run(self.space, self.exclusions)
+            for entry in entries:
+                self.store.put(entry.item, entry.vector)
+                if entry.details:
+                    details.put(self.store, entry.item.digest, entry.details)
         self.afresh = False
-
-    def finish(self, found: Sources, prune: bool) -> None:
-        if self.afresh:
-            raise DataError("there is nothing to index; name a folder of photos")
-        spoilt = [
-            self.old[item.key] for item, _ in self.unreadable if item.key in self.old and os.access(item.name, os.R_OK)
-        ]
-        gone = spoilt + departed(self.old.values(), found, self.reused, prune)
-        with self.store.transaction(writing=True):
-            self.store.remove(gone)
-            blocks.repack(self.store, self.store.remove_unused_vectors())
-            self.changes.images, self.changes.captions = self.store.count(IMAGE), self.store.count(CAPTION)
-        self.changes.removed = len(gone)
-        blocks.pack(self.store)

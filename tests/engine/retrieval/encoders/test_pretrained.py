@@ -1,3 +1,4 @@
+import json
 import shutil
 import socket
 import sys
@@ -5,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import fsclf
 from engine.retrieval import tiny
@@ -12,6 +14,7 @@ from fsclf import DataError, UsageError
 from fsclf.retrieval.encoders import checkpoints
 from fsclf.retrieval.encoders.encoding import unit
 from fsclf.retrieval.encoders.pretrained import Pretrained
+from fsclf.retrieval.inputs.pictures import decode
 
 IN_TORCH = "cpu:0"  # the code for a GPU, which runs transformers' own model
 TEXTS = ["a red picture", "the blue is striped", "green " * 20]
@@ -19,7 +22,7 @@ TEXTS = ["a red picture", "the blue is striped", "green " * 20]
 
 def answers(encoder):
     folder = tiny.album(Path("photos"), ["1.png", "2.png", "3.png"])
-    images = encoder.images([encoder.pixels(str(path)) for path in sorted(folder.iterdir())])
+    images = encoder.images([encoder.pixels(decode(str(path), encoder.side)) for path in sorted(folder.iterdir())])
     return np.vstack([images, encoder.texts(TEXTS)]) if encoder.reads_text else images
 
 
@@ -81,9 +84,19 @@ def test_the_real_encoder_finds_the_sample_photos(monkeypatch):
     assert Path(fsclf.search("an animal", without="a dog")[0].item).name == "cat.jpg"
 
 
-def test_a_gpu_without_pytorch_is_left_alone(siglip, monkeypatch):
+def test_a_gpu_without_its_libraries_is_left_alone(siglip, monkeypatch):
     monkeypatch.setattr(shutil, "which", lambda program: f"/usr/bin/{program}")
-    monkeypatch.setitem(sys.modules, "torch", None)
+    monkeypatch.setitem(sys.modules, "transformers", None)
     assert fsclf.index(tiny.album(Path("photos"), ["1.png"]), encoder=siglip).encoded == 1
-    with pytest.raises(UsageError, match=r"torch.*\[cae\]"):
+    with pytest.raises(UsageError, match=r"transformers.*\[cae\]"):
         fsclf.index("photos", encoder=siglip, device="cuda", rebuild=True)
+
+
+def test_a_checkpoint_gets_the_filter_that_it_asks_for_and_keeps_its_indexes(siglip):
+    fsclf.index(tiny.album(Path("photos"), ["1.png"]), encoder=siglip)
+    settings = shutil.copytree(siglip, Path("bilinear").absolute()) / "preprocessor_config.json"
+    settings.write_text(json.dumps(json.loads(settings.read_text()) | {"resample": 2}))
+    expected = np.asarray(tiny.picture(0).resize((40, 40), Image.Resampling.BILINEAR)) / 127.5 - 1
+    pixels = Pretrained(str(settings.parent)).pixels(decode("photos/1.png", 40))
+    np.testing.assert_allclose(pixels.transpose(1, 2, 0), expected, atol=1e-6)
+    assert fsclf.index("photos", encoder="bilinear").unchanged == 1

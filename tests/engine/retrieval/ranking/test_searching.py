@@ -9,6 +9,8 @@ from engine.retrieval import tiny
 from fsclf import DataError, UsageError
 from fsclf.retrieval.encoders.encoding import unit
 from fsclf.retrieval.encoders.pretrained import Pretrained
+from fsclf.retrieval.inputs.pictures import decode
+from fsclf.retrieval.ranking.queries import split_weight
 from fsclf.retrieval.store import blocks, neighbours
 from fsclf.retrieval.store.database import opened
 
@@ -17,7 +19,7 @@ def test_terms_add_up_by_weight(siglip):
     folder = tiny.album(Path("photos"), [f"{at}.png" for at in range(6)])
     fsclf.index(folder, encoder=siglip)
     encoder = Pretrained(siglip)
-    images = unit(encoder.images([encoder.pixels(f"photos/{at}.png") for at in range(6)]))
+    images = unit(encoder.images([encoder.pixels(decode(f"photos/{at}.png", 48)) for at in range(6)]))
     red, wide, blue = unit(encoder.texts(["red", "16:9 picture", "blue"]))
     expected = images @ unit(2 * red + wide + 0.25 * images[0] - 0.5 * blue - 0.5 * images[1])
     hits = fsclf.search(["2:red", "16:9 picture"], image=".25:photos/0.png", without=["blue", "photos/1.png"], top=4)
@@ -95,3 +97,29 @@ def test_results_are_lists_and_tables(siglip, captioned):
         pd.testing.assert_frame_equal(pd.read_parquet("saved.parquet"), result.to_frame())
         numbers = pd.read_csv("saved.csv.gz").dropna(axis=1).select_dtypes("number")
         np.testing.assert_allclose(numbers, result.to_frame()[numbers.columns], atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("term", "expected"),
+    [
+        ("2:sunset", (2, "sunset")),
+        ("0.3:2021.jpg", (0.3, "2021.jpg")),
+        ("2:1950s cars", (2, "1950s cars")),
+        *((words, (1, words)) for words in ("2021: dog", "2021:dog", "1: the start", "16:9", "1:100 scale model")),
+    ],
+)
+def test_weights_and_words_that_only_look_like_them(term, expected):
+    assert split_weight(term) == expected
+
+
+def test_tags_are_the_softmax_that_the_encoder_was_trained_for(siglip):
+    fsclf.index(tiny.album(Path("photos"), ["1.png", "2.png", "3.png"]), encoder=siglip)
+    tagged = fsclf.search_tags(["red", "blue"]).to_frame().set_index("id")
+    red, blue = ({hit.item: hit.score for hit in fsclf.search(word)} for word in ("red", "blue"))
+    log_odds = [Pretrained(siglip).logit_scale * (red[photo] - blue[photo]) for photo in tagged.index]
+    np.testing.assert_allclose(np.log(tagged.p_red / tagged.p_blue), log_odds, atol=1e-5)
+    np.testing.assert_allclose(tagged.p_red + tagged.p_blue, 1)
+    assert tagged.predicted.tolist() == ["red" if odds > 0 else "blue" for odds in log_odds]
+    for tags in (["red"], ["red", "Red"], ["red", " "]):
+        with pytest.raises(UsageError, match="two or more different"):
+            fsclf.search_tags(tags)

@@ -1,8 +1,10 @@
 import os
+import re
 import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -10,9 +12,11 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import fsclf
-from engine.retrieval import tiny
+from engine.retrieval import cameras, tiny
 from fsclf import DataError
 from fsclf.retrieval.encoders.pretrained import Pretrained
+from fsclf.retrieval.inputs import walking
+from fsclf.retrieval.store.database import Store
 from fsclf.retrieval.store.describing import describe
 
 NAMES = ["a/1.png", "a/2.png", "b/1.png", "3.png"]
@@ -169,7 +173,7 @@ def test_files_that_are_not_an_index_are_left_alone(photos, siglip):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        ("PRAGMA user_version = 2", "upgrade fsclf"),
+        ("PRAGMA user_version = 3", "upgrade fsclf"),
         ("UPDATE vectors SET vector = x'00'", "damaged"),
         ("CREATE TRIGGER t AFTER UPDATE ON space BEGIN DELETE FROM items; END", "damaged"),
     ],
@@ -183,3 +187,39 @@ def test_a_newer_or_damaged_index_is_refused(photos, damage, message):
 
 def test_describe(photos, siglip):
     assert describe("fsclf.index").items() >= {"kind": "index", "encoder": siglip, "images": 4, "captions": 0}.items()
+
+
+@pytest.mark.parametrize(
+    ("fault", "raised", "message"),
+    [(TypeError("a bug"), TypeError, "a bug"), (sqlite3.OperationalError("syntax error"), DataError, "syntax error")],
+)
+def test_only_a_damaged_index_is_called_damaged(photos, monkeypatch, fault, raised, message):
+    monkeypatch.setattr(Store, "remove_unused_vectors", Mock(side_effect=fault))
+    with pytest.raises(raised, match=message):
+        fsclf.index(photos)
+    assert len(contents()) == 4
+
+
+def test_an_exclusion_is_remembered_until_it_is_undone(photos, siglip):
+    assert fsclf.index([], exclude="a").removed == 2
+    tiny.album(photos, ["a/new.png"], 30)
+    for options in ({}, {"rebuild": True, "encoder": siglip}):
+        assert fsclf.index([photos, photos / "a/1.png"], **options).left_out > 0
+        assert set(contents()) == {"photos/b/1.png", "photos/3.png"}
+    assert describe("fsclf.index")["exclude"] == ["a"]
+    assert fsclf.index(photos, include="a").images == 5
+
+
+def test_what_is_now_left_out_leaves_the_index_unless_it_was_asked_for(photos, monkeypatch, said):
+    tiny.album(photos, ["@eaDir/3.png/THUMB.png", "#recycle/wanted.png"], 20)
+    cameras.dng(photos / "shot.dng", cameras.scene(0))
+    with monkeypatch.context() as patch:
+        patch.setattr(walking, "HOUSEKEEPING", re.compile("#recycle"))  # as in release 0.1.0
+        fsclf.index(photos)
+    assert fsclf.index(photos / "#recycle").images == 7
+    cameras.shoot(photos / "shot.jpg", cameras.scene(0))
+    assert not said
+    (photos / "clip.mp4").touch()
+    fsclf.index(photos)
+    assert set(contents()) == {f"photos/{name}" for name in [*NAMES, "#recycle/wanted.png", "shot.jpg"]}
+    assert "1 .mp4 file" in said[0]
