@@ -7,15 +7,17 @@ from dataclasses import replace
 import numpy as np
 
 from fsclf.errors import DataError
+from fsclf.runtime.chunks import thinned
 from fsclf.tables.cells.dates import meanings
-from fsclf.tables.cells.numbers import missing_spellings
-from fsclf.tables.cells.periods import date_order, order_periods, to_days
+from fsclf.tables.cells.numbers import is_plain, missing_spellings
+from fsclf.tables.cells.periods import are_dates, date_order, order_periods, to_days
 from fsclf.tables.columns.text import Text
 from fsclf.tables.dataset import Columns, Dataset, is_number
 from fsclf.tables.table import Table
 
 EARLIEST, LATEST = 1900_01_01, 2100_12_31  # of dates that are written as numbers
-FIRST_ROWS = 20
+FIRST_ROWS, SAMPLED_CELLS = 20, 200
+MOSTLY = 0.9
 
 
 def compact_date_columns(X: np.ndarray) -> list[int]:
@@ -23,6 +25,23 @@ def compact_date_columns(X: np.ndarray) -> list[int]:
     first_rows = X[:FIRST_ROWS]
     candidates = np.flatnonzero(~((first_rows < EARLIEST) | (first_rows > LATEST)).any(axis=0))
     return [at for at in candidates.tolist() if _are_compact_dates(X[:, at])]
+
+
+def are_mostly_dates(text: Text) -> bool:
+    """Whether a column of text holds dates. A few other cells, such as `never` or 0000-00-00, may stand among them."""
+    sample = [cell.strip() for cell in thinned(text.cells, SAMPLED_CELLS) if cell.strip()]
+    with_digits = [cell for cell in sample if any(map(str.isdigit, cell))]
+    if len(with_digits) < len(sample) / 2 or all(map(is_plain, with_digits)):
+        return False
+    dates = [cell for cell in with_digits if meanings(cell)]
+    return len(dates) >= MOSTLY * len(with_digits) and are_dates(dates)
+
+
+def order_of_dates(text: Text, where: str, na: Sequence[str]) -> str:
+    """The date order of those cells that are dates."""
+    with suppress(DataError):
+        return date_order(text.cells, where, na)
+    return date_order([cell for cell in text.cells if meanings(cell)], where, na)
 
 
 def days_of(text: Text, order: str, na: Sequence[str] = ()) -> np.ndarray:

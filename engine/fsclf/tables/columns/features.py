@@ -7,11 +7,10 @@ import numpy as np
 
 from fsclf.errors import DataError, listing
 from fsclf.tables.cells.labels import label_key
-from fsclf.tables.cells.numbers import is_plain, missing_spellings
-from fsclf.tables.cells.periods import SAMPLED_CELLS, are_dates, date_order
+from fsclf.tables.cells.numbers import is_plain
 from fsclf.tables.columns import categories, codes
 from fsclf.tables.columns.codes import Codes
-from fsclf.tables.columns.dates import compact_date_columns, days_of
+from fsclf.tables.columns.dates import are_mostly_dates, compact_date_columns, days_of, order_of_dates
 from fsclf.tables.columns.text import Text, read_text
 from fsclf.tables.dataset import FEW_CATEGORIES, Columns
 from fsclf.tables.findings import Finding
@@ -22,7 +21,6 @@ FEW_NUMBERS = 10
 
 _IN_ANOTHER_STYLE = re.compile(r"[-+]?\d+,\d+|[-+]?\d+\.\d+")
 _WITH_A_UNIT = re.compile(r"[-+]?\d[\d.,]* \D{1,6}|(?:EUR|USD|GBP|CHF|CNY) ?[-+]?\d[\d.,]*")
-_DIGIT = re.compile(r"\d")
 
 
 @dataclass(frozen=True)
@@ -110,7 +108,7 @@ class _TypeReader:
             return self._read_categories(name, values, text)
         if categories.are_truth_values(text.cells, na):
             return self._read_truth_values(name, values, text)
-        if _are_mostly_dates(text, na):
+        if are_mostly_dates(text):
             return self._read_dates(name, values, text)
         words = codes.words_among(values, text, na)
         if self._are_measurements(name, values, text, words):
@@ -133,14 +131,12 @@ class _TypeReader:
 
     def _read_dates(self, name: str, values: np.ndarray, text: Text) -> None:
         na = self.na.for_column(name)
-        missing = missing_spellings(na, among_numbers=True)
-        dates = [cell for cell in text.cells if _DIGIT.search(cell) and cell.strip().casefold() not in missing]
         try:
-            self.dates[name] = date_order(dates, f"column {name!r}")
+            self.dates[name] = order_of_dates(text, f"column {name!r}", na)
         except DataError as error:
             message = f"{error}, or name the column with --categorical or --drop"
             self.findings.append(Finding.stop("unreadable_date", [name], message))
-            return self._read_categories(name, values, text)
+            return values.fill(np.nan)
         self.specials.pop(name, None)
         values[:] = days_of(text, self.dates[name], na)
         return self._read_special_words(name, values, text, codes.words_among(values, text, na), "date")
@@ -163,9 +159,7 @@ class _TypeReader:
         present = set(map(label_key, words.values()))
         declared = {key: code for code in self.special.for_column(name) if (key := label_key(code)) in present}
         others = {at: word for at, word in words.items() if label_key(word) not in declared}
-        misread = _are_in_another_style(others) or (
-            len(others) > 1 and all(map(_WITH_A_UNIT.fullmatch, others.values()))
-        )
+        misread = _are_in_another_style(others) or all(map(_WITH_A_UNIT.fullmatch, others.values()))
         recurring = [] if misread else codes.recurring_words(others, text)
         specials = (*self.specials.get(name, ()), *declared.values(), *recurring)
         if specials:
@@ -188,10 +182,3 @@ class _TypeReader:
 def _are_in_another_style(words: dict[int, str]) -> bool:
     """Whether the words are all numbers with the other decimal mark."""
     return bool(words) and all(map(_IN_ANOTHER_STYLE.fullmatch, words.values()))
-
-
-def _are_mostly_dates(text: Text, na: tuple[str, ...]) -> bool:
-    """Whether the cells with digits are dates. A few words, such as `never`, may stand among them."""
-    sample = text.cells[:SAMPLED_CELLS]
-    with_digits = [cell for cell in sample if _DIGIT.search(cell)]
-    return len(with_digits) >= len(sample) / 2 and not all(map(is_plain, with_digits)) and are_dates(with_digits, na)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -17,6 +18,13 @@ LEAST_GROUPS = 10
 SMALL_GROUPS = 10  # rows on average, in a column that is named as an identifier
 LEAST_NUMBERED = 20  # groups, in a column that only its numbers or labels show to be an identifier
 DENSE = 0.8  # the share of the numbers in its range that a numbering uses
+EVEN = 0.35  # the share of that range that the middle half of its rows covers
+FIRST_ROWS = 20_000
+
+BY_NAME = "its name is that of a subject"
+BY_REPEATS = "it is an identifier that repeats"
+BY_FEATURES = "the rows that share it resemble each other"
+BY_LABELS = "the rows that share it have the same label"
 
 _SUBJECT = re.compile(
     r"(?i)(company|firm|patient|subject|customer|client|borrower|donor|participant|person|user|animal|mouse)"
@@ -30,7 +38,7 @@ class Identifier:
     values: np.ndarray  # numbers that are equal in the rows that share it; NaN for a blank
     evidence: str | None = None  # why its rows belong together, if anything shows that they do
 
-    @property
+    @cached_property
     def groups(self) -> np.ndarray:
         """Numbered from 0. A row with a blank is a group of its own."""
         return np.unique(self.values, return_inverse=True, equal_nan=False)[1]
@@ -44,15 +52,15 @@ def as_identifier(name: str, values: np.ndarray, resemblance: Resemblance) -> Id
     if count < 2 or sizes.max() == 1:
         return Identifier(name, values) if is_named or count > 4 else None
     if _SUBJECT.fullmatch(name) and (is_named or count >= LEAST_GROUPS):
-        return Identifier(name, values, "its name is that of a subject")
+        return Identifier(name, values, BY_NAME)
     if is_named and sizes.mean() <= SMALL_GROUPS:
-        return Identifier(name, values, "it is an identifier that repeats")
+        return Identifier(name, values, BY_REPEATS)
 
     if _are_many(count, sizes.sum()) or (is_named and count > 4):
         if resemblance.in_features(name, values) > 0:
-            return Identifier(name, values, "the rows that share it resemble each other")
+            return Identifier(name, values, BY_FEATURES)
         if (is_named or count >= LEAST_NUMBERED) and resemblance.in_labels(values):
-            return Identifier(name, values, "the rows that share it have the same label")
+            return Identifier(name, values, BY_LABELS)
     all_rare = count > FEW_CATEGORIES and sizes.max() < RARE_ROWS
     return Identifier(name, values) if all_rare else None
 
@@ -63,17 +71,20 @@ def numbered_groups(data: Dataset, candidates: np.ndarray, resemblance: Resembla
     spans = np.fmax.reduce(sample) - np.fmin.reduce(sample) + 1
     could_be_dense = (spans >= LEAST_NUMBERED) & (spans < len(data.y)) & (2 * spans**2 >= len(data.y))
     stand_together = (first_rows[1:] == first_rows[:-1]).sum(axis=0) >= len(first_rows) / 3
-    found = {}
+    likeness = {}
     for at, is_likely in zip(candidates, could_be_dense | (stand_together & (spans >= LEAST_NUMBERED))):
-        name = data.columns.names[at]
-        if _SUBJECT.fullmatch(name) and LEAST_GROUPS <= len(np.unique(data.X[:, at])) < len(data.y):
-            return [Identifier(name, data.X[:, at].copy(), "its name is that of a subject")]
-        if is_likely and _is_numbering(data.X[:, at], resemblance.rows):
-            found[at] = resemblance.in_features(name, data.X[:, at], ordered=True)
-    if max(found.values(), default=0) <= 0:
+        name, values = data.columns.names[at], data.X[:, at]
+        if _SUBJECT.fullmatch(name) and LEAST_GROUPS <= len(np.unique(values)) < len(values):
+            return [Identifier(name, values, BY_NAME)]
+        in_runs = is_likely and _stands_in_runs(values[:FIRST_ROWS])
+        if in_runs or (is_likely and _is_dense(values)):
+            if resemblance.in_labels(values, ordered=not in_runs):
+                return [Identifier(name, values, BY_LABELS)]
+            likeness[at] = resemblance.in_features(name, values, ordered=True)
+    if max(likeness.values(), default=0) <= 0:
         return []
-    best = max(found, key=found.__getitem__)
-    return [Identifier(data.columns.names[best], data.X[:, best].copy(), "the rows that share it resemble each other")]
+    best = max(likeness, key=likeness.__getitem__)
+    return [Identifier(data.columns.names[best], data.X[:, best], BY_FEATURES)]
 
 
 def choose_group(identifiers: list[Identifier]) -> tuple[Identifier | None, list[Finding]]:
@@ -96,7 +107,7 @@ def describe(identifier: Identifier, is_group: bool, was_feature: bool) -> list[
     report = Finding.note if identifiers_among([name]) else Finding.warning
     if is_group:
         message = (
-            f"{name!r} is the group, as {identifier.evidence or 'it is an identifier that repeats'}: its "
+            f"{name!r} is the group, as {identifier.evidence or BY_REPEATS}: its "
             f"{identifier.groups.max() + 1:,} groups stay whole in random splits; see --group-by and --use"
         )
         return [report("group", [name], message)]
@@ -111,14 +122,17 @@ def _are_many(groups: int, rows: int) -> bool:
     return groups > FEW_CATEGORIES or (groups >= LEAST_GROUPS and 2 * groups**2 >= rows)
 
 
-def _is_numbering(values: np.ndarray, sample: np.ndarray) -> bool:
-    """Whether the numbers are used about evenly and leave few gaps, or each stands in one run of rows."""
-    first = values[: len(sample)]
-    runs = first[np.append(True, first[1:] != first[:-1])]
-    if LEAST_NUMBERED <= len(runs) < len(first) and len(np.unique(runs)) == len(runs):
-        return _are_many(len(runs), len(first))
-    lowest, lower, upper, highest = np.quantile(values[sample], [0, 0.25, 0.75, 1])
-    if not upper - lower >= 0.35 * (highest - lowest):
+def _stands_in_runs(values: np.ndarray) -> bool:
+    """Whether each of many numbers has one run of rows to itself."""
+    runs = values[np.append(True, values[1:] != values[:-1])]
+    is_each_once = len(np.unique(runs)) == len(runs)
+    return is_each_once and LEAST_NUMBERED <= len(runs) <= len(values) / 1.5 and _are_many(len(runs), len(values))
+
+
+def _is_dense(values: np.ndarray) -> bool:
+    """Whether many numbers are used about evenly, and leave few gaps."""
+    lowest, lower, upper, highest = np.quantile(thinned(values, 1_000), [0, 0.25, 0.75, 1])
+    if not upper - lower >= EVEN * (highest - lowest):
         return False
     count = len(np.unique(values))
     return _are_many(count, len(values)) and count >= DENSE * (highest - lowest + 1)

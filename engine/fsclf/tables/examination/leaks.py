@@ -52,10 +52,11 @@ def find_leaks(data: Dataset, target: str, trusted: set[str]) -> list[Finding]:
             leaks = share <= LEAKING
         else:
             share = (changes[at] - len(counts) + 1) / by_chance
-            if is_wide(data) or len(y) < LEAST_ROWS or counts.min() < LEAST_CLASS:
+            is_small = len(y) < LEAST_ROWS or counts.min() < LEAST_CLASS
+            if is_wide(data) or (is_small and share > 0):
                 continue
-            leaks = share <= 0
-        if leaks and (name not in data.columns.dates or np.isinf(steps[-1])):  # an outcome may well go by the date
+            leaks = share <= 0 and not is_small
+        if leaks and not (name in data.columns.dates and _is_sound_date(data.X[:, features[at]])):
             leaking.append(name)
         elif share <= SUSPICIOUS:
             suspicious.append(name)
@@ -72,6 +73,13 @@ def _is_coded(data: Dataset, feature: int, values: np.ndarray, y: np.ndarray, is
         return distinct <= len(data.classes) < np.median([len(np.unique(gene)) for gene in genes])
     is_constant = [len(set(values[y == label].tolist())) == 1 and (y == label).sum() >= 10 for label in np.unique(y)]
     return bool(distinct <= FEW_VALUES or (len(data.classes) == 2 and any(is_constant) and _apart(values, y)))
+
+
+def _is_sound_date(days: np.ndarray) -> bool:
+    """An outcome may well go by a date. One that a class lacks, or that only follows the rows, is another matter."""
+    steps = np.diff(days)
+    follows_the_rows = (steps != 0).sum() > FEW_VALUES and ((steps >= 0).all() or (steps <= 0).all())
+    return not (follows_the_rows or np.isnan(days).any())
 
 
 def _apart(values: np.ndarray, y: np.ndarray) -> bool:

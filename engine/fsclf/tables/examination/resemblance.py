@@ -47,14 +47,17 @@ class Resemblance:
         luck = 2 / np.sqrt(len(one) * len(correlations))
         return float(correlations.mean() - luck - ALIKE)
 
-    def in_labels(self, values: np.ndarray) -> bool:
-        """Whether the rows that share a value nearly always share their label."""
-        y = self.data.y
-        one, other = self._pairs(values)[0]
+    def in_labels(self, values: np.ndarray, ordered: bool = False) -> bool:
+        """Whether the rows that share a value nearly always share their label, and if `ordered` neighbours do not."""
+        same, neighbours = self._pairs(values)
+        return self._labels_agree(same, SAME_LABEL) and not (ordered and self._labels_agree(neighbours, ALIKE))
+
+    def _labels_agree(self, pairs: np.ndarray, least: float) -> bool:
+        y, (one, other) = self.data.y, pairs
         labelled = (y[one] >= 0) & (y[other] >= 0)
         shares = np.bincount(y[y >= 0]) / max((y >= 0).sum(), 1)
         expected = labelled.sum() * (1 - np.square(shares).sum())
-        return bool(expected >= LEAST_PAIRS and (y[one] != y[other])[labelled].sum() <= (1 - SAME_LABEL) * expected)
+        return bool(expected >= LEAST_PAIRS and (y[one] != y[other])[labelled].sum() <= (1 - least) * expected)
 
     @cached_property
     def _features(self) -> np.ndarray:

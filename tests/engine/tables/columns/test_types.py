@@ -161,3 +161,11 @@ def test_true_is_one(spellings):
     frame = planted().assign(flag=lambda frame: [spellings[int(x > 1)] for x in frame.x0])[["flag", "label"]]
     scores = fsclf.train("logistic", frame).predict_proba(table("flag\nTrue\nTRUE\n1\n0\nfalse\n"))[:, 1]
     assert scores[0] == scores[1] == scores[2] != scores[3] == scores[4]
+
+
+def test_among_dates_a_cell_that_recurs_is_a_special_code_and_a_slip_an_error():
+    dates = [*pd.date_range("2020-01-01", periods=50).astype(str), *["0000-00-00", "never"] * 5]
+    text = "paid,class\n" + "".join(f"{date},{at % 2}\n" for at, date in enumerate(dates))
+    assert dataset(text).columns.specials == {"paid": ("0000-00-00", "never")}
+    with pytest.raises(fsclf.DataError, match="line 62, column 'paid': '2020-13-45' is not a date"):
+        dataset(text + "2020-13-45,0\n")

@@ -239,3 +239,13 @@ def test_a_last_period_far_off_the_others_is_a_finding_that_the_model_keeps():
         ("last_period", ["year"], False)
     ]
     assert origin["data"] == "the data"
+
+
+@pytest.mark.parametrize("shuffled", [False, True])
+def test_a_number_whose_rows_share_their_label_is_the_group(shuffled):
+    frame = noise().assign(key=np.random.default_rng(0).permutation(100).repeat(3))
+    assert load(fsclf.read(frame.sample(frac=1, random_state=0) if shuffled else frame)).group_column == "key"
+
+
+def test_a_date_that_only_follows_the_sorted_rows_stops_the_run():
+    assert found(noise().assign(entered=pd.date_range("2020-01-01", periods=300)))["leak"].columns == ("entered",)
