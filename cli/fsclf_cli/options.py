@@ -62,6 +62,12 @@ class Reading(Text):
     no_header: Annotated[bool, Option("--no-header", help="Name the columns V1, V2 and so on.")]
     transpose: Annotated[bool, Option("--transpose", help="Rows are features and columns are samples.")]
     labels: Labels
+    counts: Annotated[
+        bool, Option("--counts/--no-counts", help="Normalise the features as sequencing counts. Default: if they are.")
+    ]
+    batch: Annotated[
+        str, Option(metavar="COL", help="Standardise within each cohort, site or plate; all (one batch), or none.")
+    ]
 
 
 class Carrying:
@@ -72,6 +78,8 @@ class Carrying:
     group_by: GroupBy
     time: Annotated[str, Option(metavar="COL", help="The period. Only earlier ones train.")]
     weight: Weight
+    follow_up: Annotated[str, Option(metavar="COL", help="The time to the event (the label) or to the last contact.")]
+    within: Annotated[float, Option(metavar="N", help="With --follow-up, predict an event within this time.")]
 
 
 class Roles(Carrying):

@@ -1,8 +1,9 @@
 """`crossval`: out-of-fold predictions of whole recipes, every step of which is fitted inside each fold."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import groupby
 from typing import Any, Unpack
 
 import numpy as np
@@ -11,14 +12,17 @@ import pyarrow as pa
 from fsclf.commands.keywords import DecidingOptions
 from fsclf.commands.options import refuse_selection_bias, set_up
 from fsclf.errors import UsageError
+from fsclf.learning.folds import Fold
 from fsclf.model.output import outcome_columns, refuse_clashes
 from fsclf.runtime.progress import log
 from fsclf.steps.parsing import parse
+from fsclf.tables.cohorts.lost_rows import with_lost_rows
+from fsclf.tables.dataset import Dataset
 from fsclf.tables.loading import Labelled
 from fsclf.tables.reading import Source
 from fsclf.tables.roles import Roles
 from fsclf.tables.writing import Batch, Sheet
-from fsclf.validation.crossvalidation import Plan, collect_runs
+from fsclf.validation.crossvalidation import Plan, Task, collect_runs
 from fsclf.validation.metrics.scoring import require_metric
 from fsclf.validation.permutation import PermutationTest, permutation_tests
 from fsclf.validation.run import Run
@@ -85,30 +89,66 @@ def crossval(
     refuse_clashes(table.roles.carried, rows.classes, table.name)
 
     plan = Plan(parsed, training.context, folds, repeats, gap)
-    tasks = plan.tasks(rows)
-    outcomes = plan.map(partial(plan.run, rows), tasks, "folds")
+    scored, tasks, table_rows = rows, plan.tasks(rows), labelled.rows
+    if labelled.every_row is not None:
+        tasks = _with_lost_rows_tested(labelled, tasks, np.random.default_rng(training.context.seed))
+        scored, table_rows = _with_every_row(labelled, labelled.every_row), np.arange(len(labelled.lines))
+    outcomes = plan.map(partial(plan.run, scored), tasks, "folds")
     by_recipe = dict(zip(texts, zip(*outcomes)))
     for text, by_fold in by_recipe.items():
         if idle := sum(outcome.learned_nothing for outcome in by_fold):
             log.warning(f"{text} had nothing to learn from in {idle} of {len(tasks)} folds, and gave the class priors")
 
-    runs = dict(zip(texts, collect_runs(rows, tasks, outcomes)))
+    runs = dict(zip(texts, collect_runs(scored, tasks, outcomes)))
     tests = permutation_tests(plan, rows, runs, metric, permutations) if permutations else []
     passed_on = tuple("{metric} {statistic} {permutations} {p} {recipe}".format(**test) for test in tests)
     group_by = table.roles.group_by or labelled.group_column
-    roles = Roles(group_by=group_by, time=table.roles.time, weight=table.roles.weight, permutation=passed_on)
-    columns = _columns(labelled, runs, [] if plain else roles.header())
+    time, weight, batch = table.roles.time, table.roles.weight, table.roles.named_batch
+    roles = Roles(group_by=group_by, time=time, weight=weight, batch=batch, permutation=passed_on)
+    if labelled.outcomes is not None:
+        roles = labelled.outcomes.passed_on(roles)
+    columns = _columns(labelled, runs, table_rows, [] if plain else roles.header())
     kept = {text: [outcome.kept for outcome in by_fold] for text, by_fold in by_recipe.items()}
     return CrossValidation(columns, report=True, features=rows.columns.names, kept=kept, permutation_tests=tests)
 
 
-def _columns(labelled: Labelled, runs: dict[str, Run], roles_header: list[str]) -> dict[str, Any]:
-    table, classes = labelled.table, labelled.data.classes
+def _with_lost_rows_tested(labelled: Labelled, tasks: list[Task], rng: np.random.Generator) -> list[Task]:
+    """The same folds as rows of the table, each of which also tests some of the rows that were lost to follow-up."""
+    widened = []
+    for _, group in groupby(tasks, lambda task: task.repeat):
+        of_repeat = list(group)
+        tested = with_lost_rows(labelled, [task.fold.test for task in of_repeat], rng)
+        widened += [
+            task._replace(fold=Fold(labelled.rows[task.fold.train], rows)) for task, rows in zip(of_repeat, tested)
+        ]
+    return widened
+
+
+def _with_every_row(labelled: Labelled, every_row: Dataset) -> Dataset:
+    """All the table's rows, with the groups and weights that were settled for the labelled ones."""
+
+    def spread(values: np.ndarray | None) -> np.ndarray | None:
+        if values is None:
+            return None
+        of_all = np.zeros(len(every_row.y), values.dtype)
+        of_all[labelled.rows] = values
+        return of_all
+
+    data = labelled.data
+    return replace(
+        every_row, groups=spread(data.groups), weights=spread(data.weights), groups_continue=data.groups_continue
+    )
+
+
+def _columns(
+    labelled: Labelled, runs: dict[str, Run], table_rows: np.ndarray, roles_header: list[str]
+) -> dict[str, Any]:
+    table, classes, outcomes = labelled.table, labelled.data.classes, labelled.outcomes
 
     def joined(part: str) -> np.ndarray:
         return np.concatenate([getattr(run, part) for run in runs.values()])
 
-    rows = labelled.rows[joined("row")]
+    rows = table_rows[joined("row")]
     carried = table.text(sorted(table.roles.carried, key=table.names.index))
     return {
         **{name: cells.take(rows) for name, cells in carried.items()},
@@ -116,7 +156,7 @@ def _columns(labelled: Labelled, runs: dict[str, Run], roles_header: list[str]) 
         "repeat": joined("repeat"),
         "fold": joined("fold"),
         "row": rows + 1,
-        "actual": pa.array(classes).take(joined("actual")),
+        **(outcomes.columns(rows) if outcomes else {"actual": pa.array(classes).take(joined("actual"))}),
         **outcome_columns(classes, joined("predicted"), joined("probabilities")),
         **dict.fromkeys(roles_header, pa.nulls(len(rows), pa.string())),
     }

@@ -32,6 +32,10 @@ class ReadingOptions(TextOptions, total=False):
     """Rows are features and columns are samples."""
     labels: PathLike | None
     """A table of labels by id, or a CLS file."""
+    counts: bool | None
+    """Whether the features are sequencing counts, which are normalised. By default their values show it."""
+    batch: str | None
+    """The column of cohorts, sites or plates within which features are standardised, or `all` or `none`."""
 
 
 class CarryingOptions(ReadingOptions, total=False):
@@ -47,6 +51,10 @@ class CarryingOptions(ReadingOptions, total=False):
     """The period. Only earlier periods train."""
     weight: str | None
     """The column of row weights. A row of weight 2 counts as two rows."""
+    follow_up: str | None
+    """The column of times to the event or to the last contact. The label is then whether the event was seen."""
+    within: float | None
+    """With `follow_up`, the horizon: the positive class is an event within this time."""
 
 
 class RoleOptions(CarryingOptions, total=False):

@@ -8,7 +8,7 @@ from typing import Any
 from fsclf.errors import DataError, UsageError, nearest
 from fsclf.learning.decision import Decision
 from fsclf.learning.preparation import SCALES
-from fsclf.learning.recipe import PROJECT, Recipe
+from fsclf.learning.recipe import CLASSIFY, PROJECT, Recipe
 from fsclf.learning.stages import TrainingSet
 from fsclf.learning.step import Context
 from fsclf.runtime.files import PathLike
@@ -40,6 +40,8 @@ def set_up(
         raise UsageError(f"--base-rate is a share between 0 and 1, such as 0.02, not {base_rate:g}")
     labelled = load(read(source, **reading))
     blind = [step for recipe in recipes for step in recipe.blind_to_weights]
+    if labelled.outcomes and not labelled.table.roles.weight:  # only probabilities depend on the weights of follow-up
+        blind = [step for step in blind if any(step == r.names[-1] and r.kinds[-1] == CLASSIFY for r in recipes)]
     if blind and labelled.data.weights is not None:
         raise UsageError(f"{blind[0]} cannot honour row weights; try logistic, svm, xgboost or auto")
     if gap:

@@ -16,6 +16,8 @@ from fsclf.model.scoring import Scoring
 from fsclf.runtime.files import PathLike
 from fsclf.tables.casting import column_named, columns_named
 from fsclf.tables.cells.labels import as_classes
+from fsclf.tables.cohorts.follow_up import read_outcomes_for_scoring
+from fsclf.tables.cohorts.reference import batch_column
 from fsclf.tables.matching import find_as_trained
 from fsclf.tables.reading import Source, read
 from fsclf.tables.results import Writable
@@ -82,13 +84,18 @@ class Predictions(Writable):
         """What `finish` makes of each batch, on the thread that scored it."""
         model, table = self.scoring.model, self.scoring.match.table
         target, carried, roles = self._roles()
+        outcomes = read_outcomes_for_scoring(table, model.roles, target)
+        if outcomes is not None:
+            roles = outcomes.passed_on(roles)
         blank_labels = self.scoring.match.na.for_column(target or "")
         is_scorecard = model.anatomy.has_points
         refuse_clashes(carried, model.classes, table.name, is_scorecard)
 
         def tabulate(block: Block, X: np.ndarray, probabilities: np.ndarray) -> R:
             batch = {name: block.cells(table.places([name])) for name in carried}
-            if target is not None:
+            if outcomes is not None:
+                batch |= outcomes.columns(np.searchsorted(outcomes.lines, block.lines))
+            elif target is not None and not model.roles.follow_up:  # an event without its time is no class
                 batch["actual"] = _respelt(block.cells(table.places([target])), model, blank_labels)
             predicted = model.decision.decide(probabilities)
             batch |= outcome_columns(model.classes, predicted, probabilities)
@@ -122,12 +129,13 @@ class Predictions(Writable):
         group = column(named.named_group, trained.group_by, "--group-by")
         time = column(named.time, trained.time, "--time")
         weight = column(named.weight, trained.weight, "--weight")
-        wanted = {*columns_named(table, named.keep, "--keep"), *named.identifiers, group, time, weight}
+        batch = batch_column(table, trained)
+        wanted = {*columns_named(table, named.keep, "--keep"), *named.identifiers, group, time, weight, batch}
         not_identifiers = (*trained.drop, *trained.categorical, *trained.named_features)
         wanted |= set(identifiers_among(table.names)) - set(columns_named(table, not_identifiers, "", required=False))
         wanted |= set(map(table.find, trained.carried))
         carried = [name for name in table.names if name in wanted and name != target]
-        return target, carried, Roles(group_by=named.group_by or group, time=time, weight=weight)
+        return target, carried, Roles(group_by=named.group_by or group, time=time, weight=weight, batch=batch)
 
 
 def _respelt(labels: pa.Array, model: Model, blank_labels: tuple[str, ...]) -> pa.Array:

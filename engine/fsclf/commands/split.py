@@ -12,6 +12,7 @@ from fsclf.learning import folds
 from fsclf.learning.panels import balanced_rows, with_horizon
 from fsclf.runtime.progress import log
 from fsclf.tables.cells.periods import order_periods
+from fsclf.tables.cohorts.lost_rows import with_lost_rows
 from fsclf.tables.loading import Labelled, load
 from fsclf.tables.reading import Source, read
 from fsclf.tables.writing import Excerpt
@@ -58,7 +59,8 @@ def split(
     if not table.roles.time and (test_from is not None or gap or horizon):
         raise UsageError("--test-from, --gap and --horizon need the column of periods, as --time COL")
     labelled, rng = load(table), np.random.default_rng(seed)
-    if unlabelled := len(labelled.lines) - len(labelled.rows):
+    lost = len(labelled.outcomes.lost_rows) if labelled.outcomes and not (balance or match) else 0
+    if unlabelled := len(labelled.lines) - len(labelled.rows) - lost:
         log.warning(f"{unlabelled:,} rows that nothing is learned from are in neither table")
     if horizon:
         labelled = with_horizon(labelled, horizon)
@@ -66,7 +68,8 @@ def split(
     if balance or match:
         rows = balanced_rows(labelled, (match,) if isinstance(match, str) else tuple(match), rng)
         labelled = replace(labelled, data=labelled.data.rows(rows), rows=labelled.rows[rows])
-        positive = labelled.data.classes[-1] if labelled.positive_is_clear and not table.roles.merges_labels else None
+        is_a_label = not (table.roles.merges_labels or table.roles.follow_up)
+        positive = labelled.data.classes[-1] if labelled.positive_is_clear and is_a_label else None
 
     if labelled.data.periods is None:
         fold = folds.holdout(labelled.data, test_size or TEST_SIZE, rng)
@@ -83,7 +86,8 @@ def split(
             )
         counts = zip(labelled.data.classes, labelled.data.rows(rows).class_counts)
         log.info(f"{side}: {len(rows):,} rows; {listing([f'{name} {count:,}' for name, count in counts])}")
-    train, test = (labelled.excerpt(labelled.data.columns.names, rows, plain, positive=positive) for rows in fold)
+    sides = with_lost_rows(labelled, list(fold), rng) if lost else [labelled.rows[rows] for rows in fold]
+    train, test = (labelled.excerpt(labelled.data.columns.names, rows, plain, positive=positive) for rows in sides)
     return train, test
 
 

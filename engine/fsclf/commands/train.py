@@ -21,6 +21,7 @@ from fsclf.runtime.chunks import thinned
 from fsclf.runtime.files import PathLike
 from fsclf.runtime.provenance import versions
 from fsclf.steps.parsing import parse
+from fsclf.tables.cohorts.reference import Reference
 from fsclf.tables.loading import Labelled
 from fsclf.tables.reading import Source
 
@@ -87,7 +88,10 @@ def _train_classifier(recipe: Recipe, source: Source, *, min_recall: float | Non
     roles = replace(roles, group_by=labelled.group_column)
     classifier, chain, decision = recipe.steps[-1], fitted.chain, fitted.decision
     neutral, unit_free = neutral_values(used, classifier), classifier.compares_within_rows
-    return Model(recipe.text, used.columns, data.classes, roles, chain, decision, profile, origin, neutral, unit_free)
+    reference = Reference.of(used.X, labelled.counts_floor)
+    return Model(
+        recipe.text, used.columns, data.classes, roles, chain, decision, profile, origin, neutral, unit_free, reference
+    )
 
 
 def _usual_scores(recipe: Recipe, fitted: FittedRecipe, labelled: Labelled) -> tuple[np.ndarray, bool]:

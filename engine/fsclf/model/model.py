@@ -16,10 +16,12 @@ from fsclf.model.profile import Profile
 from fsclf.model.scoring import Scoring
 from fsclf.runtime.files import PathLike
 from fsclf.runtime.storage import FORMAT, Storable, load
+from fsclf.tables.cohorts.reference import Reference, adjusted
 from fsclf.tables.dataset import Columns
 from fsclf.tables.matching import Match
 from fsclf.tables.reading import Source, read
-from fsclf.tables.roles import Roles
+from fsclf.tables.reshaping import lying_as, with_sorted_namesakes
+from fsclf.tables.roles import NO_BATCHES, YES, Roles
 from fsclf.tables.table import Table
 from fsclf.tables.writing import Sheet
 
@@ -41,6 +43,7 @@ class Model(Storable):
     origin: dict[str, Any]  # how it was made
     neutral: np.ndarray | None = None  # what each feature's blanks are scored as; NaN where they stay blank
     unit_free: bool = False  # whether it only compares features within a row, so that their units do not matter
+    reference: Reference | None = None  # the scale to which counts and batches are brought; format 1 has none
 
     def __repr__(self) -> str:
         return f"<fsclf model {self.recipe}: {len(self.columns.names):,} features, classes {list(self.classes)}>"
@@ -133,7 +136,13 @@ class Model(Storable):
     def match(self, table: Table, allow_missing: bool) -> Match:
         """Find the model's features in a table. Those that had no values in training are not looked for."""
         unused = [self.columns.names[feature] for feature in np.flatnonzero(self.profile.missing_shares == 1)]
-        return Match.of(table, self.columns, self.roles, allow_missing, unused)
+        table = lying_as(table, self.columns.names)
+        if self.reference is None:
+            if table.roles.batch not in (None, NO_BATCHES):
+                raise UsageError("--batch needs a model from this version of fsclf; train it again")
+            return Match.of(table, self.columns, self.roles, allow_missing, unused)
+        match = Match.of(with_sorted_namesakes(table), self.columns, self.roles, allow_missing, unused)
+        return adjusted(match, self.reference, self.roles, self.unit_free)
 
     def fill_blanks(self, X: np.ndarray) -> np.ndarray:
         """The features as the chain gets them. Nothing else happens to a row between reading and the chain."""
@@ -156,6 +165,10 @@ class Model(Storable):
             "digest": self.digest,
             "data_digest": f"{self.profile.digest:x}",
             "costs": costs,
+            "counts": self.roles.counts == YES,
+            "batch": self.roles.named_batch,
+            "follow_up": self.roles.follow_up,
+            "within": self.roles.within and float(self.roles.within),
             "carried": sorted(self.roles.carried),
             "columns": list(self.columns.names),
             "categories": self.columns.categories,

@@ -25,6 +25,8 @@ KINDS = {
     "model": "model.model.Model",
     "columns": "tables.dataset.Columns",
     "roles": "tables.roles.Roles",
+    "reference": "tables.cohorts.reference.Reference",
+    "moments": "tables.cohorts.batches.Moments",
     "decision": "learning.decision.Decision",
     "profile": "model.profile.Profile",
     "extent": "model.extent.Extent",

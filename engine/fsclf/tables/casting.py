@@ -91,13 +91,14 @@ def find_groups(
 
 
 def _single_roles(table: Table, needs_label: bool) -> Roles:
-    """The roles with the label, the group, the period and the weight under their exact names."""
+    """The roles with those of one column each, such as the label, under its exact name."""
     roles = table.roles
     named = {"target": roles.target, "group_by": roles.named_group, "time": roles.time, "weight": roles.weight}
+    named |= {"batch": roles.named_batch, "follow_up": roles.follow_up}
     found = {role: column_named(table, name, f"--{role.replace('_', '-')}") for role, name in named.items() if name}
     target = found.pop("target", None) or _default_target(table, needs_label)
     if target in found.values():
-        raise UsageError(f"the label {target!r} cannot also be --group-by, --time or --weight")
+        raise UsageError(f"the label {target!r} cannot also be --group-by, --time, --weight, --batch or --follow-up")
     return roles.overridden(target=target, **found)
 
 

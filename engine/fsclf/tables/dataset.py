@@ -64,6 +64,7 @@ class Dataset:
     gap: int = 0  # periods left out between those that train and those that are tested
     derived: bool = False  # features made by an earlier step, on a scale that later steps keep
     weights: np.ndarray | None = None  # a row of weight 2 counts as two rows
+    batches: np.ndarray | None = None  # labels are shuffled only within these
 
     def rows(self, chosen: np.ndarray) -> "Dataset":
         return replace(
@@ -73,6 +74,7 @@ class Dataset:
             groups=None if self.groups is None else self.groups[chosen],
             periods=None if self.periods is None else self.periods[chosen],
             weights=None if self.weights is None else self.weights[chosen],
+            batches=None if self.batches is None else self.batches[chosen],
         )
 
     def only(self, kept: np.ndarray) -> "Dataset":

@@ -9,6 +9,8 @@ from fsclf.errors import DataError, UsageError, listing
 from fsclf.runtime.progress import log
 from fsclf.tables import casting
 from fsclf.tables.cells.labels import Labels, find_classes
+from fsclf.tables.cohorts import batches, counts
+from fsclf.tables.cohorts.follow_up import Outcomes, read_outcomes
 from fsclf.tables.columns.categories import pool_rare
 from fsclf.tables.columns.codes import Codes
 from fsclf.tables.columns.dates import measured_back, read_periods
@@ -19,6 +21,7 @@ from fsclf.tables.examination.copies import join_copies
 from fsclf.tables.examination.leaks import find_leaks
 from fsclf.tables.examination.sorting import sort_columns
 from fsclf.tables.findings import Finding, act_on, quoted
+from fsclf.tables.reshaping import with_sorted_namesakes
 from fsclf.tables.roles import LABEL_NAMES, Roles
 from fsclf.tables.table import Table
 from fsclf.tables.weights import read_weights
@@ -38,19 +41,22 @@ class Labelled:
     group_column: str | None
     positive_is_clear: bool
     findings: list[Finding]
+    counts_floor: float | None  # in counts per million, if the table is counts
+    outcomes: Outcomes | None  # under `--follow-up`
+    every_row: Dataset | None  # then also those without a class, which cross-validation scores too
 
     def require_positive(self, option: str) -> None:
         if not self.positive_is_clear:
             raise UsageError(f"{option} depends on the positive class; pass --positive ({listing(self.data.classes)})")
 
     def excerpt(self, features: Collection[str], rows: np.ndarray | None, plain: bool, **roles: str | None) -> Excerpt:
-        """Some features and labelled rows (or all rows) of the table, beside its label and its carried columns."""
+        """Some features and some rows (or all) of the table, beside its label and its carried columns."""
         table, columns = self.table, self.data.columns
         wanted = {*features, *table.roles.carried, table.roles.target}
         names = [name for name in table.names if name in wanted]
         numeric = frozenset(columns.names).difference(columns.categories, columns.dates, columns.specials)
         passed_on = Roles() if plain else _roles_for_a_part(table.roles, names).overridden(**roles)
-        return Excerpt(table, names, numeric, passed_on, None if rows is None else self.lines[self.rows[rows]])
+        return Excerpt(table, names, numeric, passed_on, None if rows is None else self.lines[rows])
 
 
 def load(table: Table) -> Labelled:
@@ -66,22 +72,32 @@ def examine(table: Table, needs_label: bool = True) -> tuple[Labelled, Features]
 
     If there are no classes, every row is kept and has the class -1.
     """
+    from_sample_sheet = set(table.roles.keep)
+    table = batches.with_guessed_batch(counts.with_sizes_carried(with_sorted_namesakes(table)))
     roles, candidates = casting.cast(table, needs_label)
     table = replace(table, roles=roles)
     na = Codes.of(table, roles.na, "--na")
     set_aside = roles.carried if roles.target is None else {*roles.carried, roles.target}
     features = read_features(table, candidates, sorted(set_aside), na)
-    labels, findings = _read_labels(table, features, na)
+    outcomes = read_outcomes(table) if roles.follow_up or roles.within else None
+    labels, findings = _read_labels(table, features, na) if outcomes is None else outcomes.labels()
 
     columns = sort_columns(Dataset(features.X, labels.y, features.columns, labels.classes), features, roles, na)
-    data = _only_listed(columns.data, table)
+    normalised = counts.normalise(replace(table, roles=columns.roles), columns.data, from_sample_sheet, features.lines)
+    table = normalised.table
+    data = _only_listed(normalised.data, table)
     remaining = set(data.columns.names)
     findings += [finding for finding in features.findings if finding.columns[0] in remaining] + columns.findings
-    findings += _lack_of_features(data)
-    table = replace(table, roles=_with_special_words(columns.roles, data))
+    findings += normalised.findings + _lack_of_features(data)
+    table = replace(table, roles=_with_special_words(table.roles, data))
 
     data = _with_rare_categories_pooled(data)
     data = _with_periods(data, table, features)
+    if batch := roles.named_batch:
+        data, batch_findings = batches.standardise(data, features.texts[batch], roles)
+        findings += batch_findings
+    if outcomes is not None and len(np.unique(outcomes.weights[outcomes.y >= 0])) > 1:
+        data = replace(data, weights=outcomes.weights)
     everything = data
     rows, data = _rows_to_learn_from(data, table)
     data = replace(data, groups_continue=roles.group_by is None and _labels_change_within_groups(data))
@@ -90,10 +106,21 @@ def examine(table: Table, needs_label: bool = True) -> tuple[Labelled, Features]
         groups, copies = join_copies(data)
         data, findings = replace(data, groups=groups), findings + copies
 
-    groups, periods, is_clear = everything.groups, everything.periods, labels.positive_is_clear
-    return Labelled(
-        table, data, rows, features.lines, groups, periods, columns.group_column, is_clear, findings
-    ), features
+    labelled = Labelled(
+        table,
+        data,
+        rows,
+        features.lines,
+        all_groups=everything.groups,
+        all_periods=everything.periods,
+        group_column=columns.group_column,
+        positive_is_clear=labels.positive_is_clear,
+        findings=findings,
+        counts_floor=normalised.floor,
+        outcomes=outcomes,
+        every_row=None if outcomes is None else everything,
+    )
+    return labelled, features
 
 
 def _read_labels(table: Table, features: Features, na: Codes) -> tuple[Labels, list[Finding]]:
@@ -148,7 +175,7 @@ def _rows_to_learn_from(data: Dataset, table: Table) -> tuple[np.ndarray, Datase
     """The rows that have a class, and a weight above 0."""
     rows = np.flatnonzero(data.y >= 0) if data.classes else np.arange(len(data.y))
     if column := table.roles.weight:
-        weights = read_weights(table, column, rows)
+        weights = read_weights(table, column, rows) if data.weights is None else data.weights
         rows = rows[weights[rows] > 0]
         if weightless := [name for at, name in enumerate(data.classes) if at not in data.y[rows]]:
             raise DataError(f"{table.name}, column {column!r}: every row of class {weightless[0]!r} has the weight 0")

@@ -1,7 +1,7 @@
 """Reading new rows the way a model's training rows were read: by name, and typed as then."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -31,6 +31,7 @@ class Match:
     na: Codes
     special: Codes
     period: str | None  # the column from which dates are measured back
+    adjustments: tuple[Callable[[Block, np.ndarray], np.ndarray], ...] = ()  # for counts and batches, in order
 
     @classmethod
     def of(
@@ -72,6 +73,8 @@ class Match:
                 faults.setdefault(row, _fault(name, text.cell(row), "date" if name in columns.dates else "number"))
         if self.period is not None:
             self._measure_back(X, Text.of(block.cells(self.table.places([self.period]))), faults)
+        for adjust in self.adjustments:
+            X = adjust(block, X)
         return X, +new, faults
 
     @cached_property

@@ -9,7 +9,7 @@ from fsclf.errors import UsageError, nearest
 from fsclf.runtime.files import PathLike, codec
 from fsclf.tables import joining
 from fsclf.tables.formats.decimals import with_decimal_mark
-from fsclf.tables.formats.gene_tables import SUMMARY_ROWS
+from fsclf.tables.formats.gene_tables import SUMMARY_ROWS, is_star_file
 from fsclf.tables.formats.opening import open_table
 from fsclf.tables.formats.totals import without_totals
 from fsclf.tables.formats.unpacking import seekable
@@ -55,7 +55,7 @@ def read(
             table = with_decimal_mark(table)
         table = without_totals(table)
 
-    if transpose:
+    if transpose := transpose or is_star_file(table):
         table = transposed(table)
     if labels:
         table = _with_labels(table, os.fspath(labels), encoding, may_turn=not transpose)

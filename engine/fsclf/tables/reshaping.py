@@ -2,18 +2,21 @@
 
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
 
 from fsclf.errors import DataError, listing
 from fsclf.runtime.progress import log
+from fsclf.tables.cells.names import spelling_key
 from fsclf.tables.cells.numbers import Numbers
 from fsclf.tables.formats import gene_tables
 from fsclf.tables.roles import Roles
 from fsclf.tables.table import Block, Table, TextBlock
 
 SAMPLE_ID = "sample_id"
+SOUGHT_FEATURES, SOUGHT_BLOCKS = 50, 20
 
 
 def transposed(table: Table, samples: np.ndarray | None = None) -> Table:
@@ -47,6 +50,21 @@ def transposed(table: Table, samples: np.ndarray | None = None) -> Table:
     return replace(result, roles=roles, descriptions=descriptions, delimiter=table.delimiter, namesakes=namesakes)
 
 
+def lying_as(table: Table, features: Sequence[str]) -> Table:
+    """The table with these features as columns. It is turned if more of them are listed down its first columns."""
+    sought = features[:SOUGHT_FEATURES]
+    in_header = sum(table.find(name) is not None for name in sought)
+    if in_header > len(sought) / 2:
+        return table
+    keys, first_columns = set(map(spelling_key, sought)), np.arange(min(2, len(table.header)))
+    in_rows: set[str] = set()
+    for block in islice(table.sound_blocks(), SOUGHT_BLOCKS):
+        in_rows |= keys.intersection(spelling_key(cell.strip()) for cell in block.cells(first_columns).to_pylist())
+        if len(in_rows) > in_header:
+            return transposed(table)
+    return table
+
+
 def numbered(names: list[str], where: str) -> tuple[list[str], tuple[tuple[str, ...], ...]]:
     """Distinct names, in which the second TP53 is TP53#2, and the groups of them that were one name."""
     groups: dict[str, list[str]] = {}
@@ -77,16 +95,18 @@ def with_sorted_namesakes(table: Table) -> Table:
     return replace(table.with_blocks(sort), namesakes=())
 
 
-def with_columns(table: Table, columns: Mapping[str, Sequence[str] | pa.Array]) -> Table:
-    """The table with further columns of text, each with a cell for every row."""
+def with_columns(table: Table, columns: Mapping[str, Sequence[str]], known_lines: np.ndarray | None = None) -> Table:
+    """The table with further columns of text, each with a cell for every row. Knowing its lines saves a pass."""
     if not columns:
         return table
-    lines = table.lines()
+    lines = table.lines() if known_lines is None else known_lines
     text = pa.concat_arrays([pa.array(cells, pa.string()) for cells in columns.values()])
     places = len(table.header) + np.arange(len(columns))
 
     def widen(block: Block) -> Block:
         grid = np.searchsorted(lines, block.lines)[:, None] + len(lines) * np.arange(len(columns))
+        if hasattr(block, "with_columns"):  # rows of a DataFrame, which keep their index and types
+            return block.with_columns({name: text.take(cells) for name, cells in zip(columns, grid.T)})
         return OverlaidBlock(block, TextBlock(text.take(grid.ravel()), len(columns), block.lines), places)
 
     return replace(table.with_blocks(widen), header=[*table.header, *columns])

@@ -8,10 +8,12 @@ from urllib.parse import parse_qsl, urlencode
 
 MARK = "_fsclf"
 LABEL_NAMES = ("class", "label", "target")
-NO_GROUPS = "none"
+NO_GROUPS = NO_BATCHES = "none"
+ONE_BATCH = "all"
+YES, NO = "yes", "no"
 
 _IDENTIFIER = re.compile(r"(|unnamed: 0|id|.*[_ ]id)", re.IGNORECASE)
-_LISTS_OF_COLUMNS = ("keep", "identifiers", "categorical", "use", "covariate")
+_LISTS_OF_COLUMNS = ("keep", "identifiers", "categorical", "use", "covariate", "clinical")
 _LISTS_OF_LABELS = ("positive", "negative")
 
 
@@ -26,9 +28,13 @@ class Roles:
     time: str | None = None
     weight: str | None = None
     batch: str | None = None  # a cohort, site or plate, within which features are standardised
+    guessed_batch: str | None = None  # that column, if no option named it
     follow_up: str | None = None  # the time to the event, or to the last contact
     within: str | None = None  # the horizon, in the units of `follow_up`
     event: str | None = None  # in predictions: 1 if the event came at the end of follow-up, however late, and else 0
+    counts: str | None = None  # `YES` or `NO`, once it is settled whether the features are sequencing counts
+    genes: str | None = None  # how many genes make up the library sizes
+    clinical: tuple[str, ...] = ()  # the features among counts that are not genes
     keep: tuple[str, ...] = ()
     identifiers: tuple[str, ...] = ()
     categorical: tuple[str, ...] = ()
@@ -73,6 +79,8 @@ class Roles:
                 added = [*map(str, value if isinstance(value, list | tuple | set) else [value])]
                 earlier = () if added and role in _LISTS_OF_LABELS else getattr(self, role)
                 changes[role] = tuple(dict.fromkeys([*earlier, *added]))
+            elif role == "counts" and not isinstance(value, str):
+                changes[role] = YES if value else NO
             else:
                 changes[role] = str(value)
         return replace(self, **changes)
@@ -100,9 +108,17 @@ class Roles:
         return None if self.group_by == NO_GROUPS else self.group_by
 
     @property
+    def named_batch(self) -> str | None:
+        return None if self.batch in (NO_BATCHES, ONE_BATCH) else self.batch
+
+    @property
+    def batch_is_guessed(self) -> bool:
+        return self.batch is not None and self.batch == self.guessed_batch
+
+    @property
     def carried(self) -> set[str]:
         """The columns that pass to the output and are never features."""
-        single = (self.named_group, self.time, self.weight, self.batch, self.follow_up)
+        single = (self.named_group, self.time, self.weight, self.named_batch, self.follow_up)
         return {*self.keep, *self.identifiers, *(name for name in single if name is not None)}
 
 

@@ -40,9 +40,10 @@ def with_shuffled_labels(data: Dataset, rng: np.random.Generator) -> Dataset:
 
     Where each group has one label, groups swap labels. Under time, the rows of a period do. Other groups swap their
     labels with groups of their size, and shuffle them. A weight moves with its label, on which it may depend.
+    No label leaves its batch.
     """
     rows = np.arange(len(data.y))
-    stratum = np.zeros_like(rows)
+    stratum = np.zeros_like(rows) if data.batches is None else data.batches
     group = rows if data.groups is None else renumbered(data.groups)
     first = np.unique(group, return_index=True)[1]
     if data.groups is not None and np.array_equal(data.y[first][group], data.y):

@@ -1,7 +1,7 @@
 """DataFrames, whose columns have types already."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
 
@@ -49,6 +49,10 @@ class OriginalBlock(FrameBlock):
 
     def part(self, rows: np.ndarray, columns: np.ndarray) -> pd.DataFrame:
         return self.frame.iloc[rows, columns[columns >= self.levels]]
+
+    def with_columns(self, columns: dict[str, pa.Array]) -> "OriginalBlock":
+        added = pd.DataFrame({name: cells.to_pylist() for name, cells in columns.items()}, self.frame.index)
+        return replace(self, frame=pd.concat([self.frame, added], axis=1))
 
 
 def from_frame(frame: pd.DataFrame) -> Table:

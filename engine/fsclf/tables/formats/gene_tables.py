@@ -28,15 +28,21 @@ _HEADING = re.compile(r"|.*(gene|probe|feature|symbol|name|id|transcript|sample)
 _COUNTS_OF_ONE_SAMPLE = {"unstranded", "NumReads", "est_counts", "expected_count"}  # GDC, salmon, kallisto, RSEM
 
 
+def is_star_file(table: Table) -> bool:
+    """Whether this is STAR's file of one sample. It has no header, and its first counts are those of both strands."""
+    return len(table.header) == 4 and table.header[0] == _STAR_ROWS[0] and is_plain(table.header[1])
+
+
 def as_matrix(table: Table) -> Table:
     """The table with its first gene back among the rows if that was taken for a header, and one sample's counts named.
 
     A file of one sample has no name for it inside, so the file's own name serves.
     """
     sample = Path(table.name).name.partition(".")[0]
-    if len(table.header) == 2 and is_plain(table.header[1]) and not _HEADING.fullmatch(table.header[0]):
+    is_htseq = len(table.header) == 2 and is_plain(table.header[1]) and not _HEADING.fullmatch(table.header[0])
+    if is_htseq or is_star_file(table):
         block = table.whole()
-        cells = pa.concat_arrays([pa.array(table.header), block.text])
+        cells = pa.concat_arrays([pa.array(table.header[:2]), block.cells(np.arange(2))])
         whole = TextBlock(cells, 2, np.append(0, block.lines))
         return replace(table, header=["gene", sample], parts=lambda: [lambda: whole])
     if counts := _COUNTS_OF_ONE_SAMPLE.intersection(table.header):
