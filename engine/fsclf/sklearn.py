@@ -66,6 +66,7 @@ class _Adapter(BaseEstimator):
         if time is not None:  # as places in time, since `predict` gets no period to measure dates back from
             moments, which = np.unique(column_or_1d(time).astype(str), return_inverse=True)
             extra[_TIME], options["time"] = order_periods(moments.tolist(), "time")[which], _TIME
+        options |= {"counts": False, "batch": "none"}  # in a pipeline, normalising is the job of an earlier step
         _, training = set_up([recipe], pd.concat([frame, pd.DataFrame(extra)], axis=1), target=_LABEL, **options)
         return training, labels
 

@@ -12,6 +12,7 @@ from fsclf.learning.selection import NoInformation
 from fsclf.learning.stages import TrainingSet
 from fsclf.learning.step import Context
 from fsclf.runtime.parallel import in_threads
+from fsclf.tables.cohorts.batches import sides_of_fold
 from fsclf.tables.dataset import Dataset
 
 R = TypeVar("R")
@@ -60,11 +61,11 @@ class InnerFolds:
 
     def split(self, fold: Fold) -> Split:
         if not self.leading_steps:
-            return Split(self.data.rows(fold.train), self.data.rows(fold.test))
+            return Split(*sides_of_fold(self.data, *fold))
         key = (self.leading_steps, fold.train.tobytes(), fold.test.tobytes())
         if key in self.splits:
             return self.splits[key]
-        split = self._through_leading_steps(self.data.rows(fold.train), self.data.rows(fold.test))
+        split = self._through_leading_steps(*sides_of_fold(self.data, *fold))
         if split.train.X.shape[1] < self.data.X.shape[1]:  # whole copies of the table are not worth their memory
             self.splits[key] = split
         return split

@@ -82,7 +82,7 @@ class Roles:
             elif role == "counts" and not isinstance(value, str):
                 changes[role] = YES if value else NO
             else:
-                changes[role] = str(value)
+                changes[role] = str(value).removesuffix(".0") if role == "within" else str(value)
         return replace(self, **changes)
 
     def among(self, names: Iterable[str]) -> "Roles":

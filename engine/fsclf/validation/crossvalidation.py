@@ -14,6 +14,7 @@ from fsclf.learning.stages import TrainingSet
 from fsclf.learning.step import Context
 from fsclf.runtime.parallel import in_workers
 from fsclf.runtime.progress import track
+from fsclf.tables.cohorts.batches import sides_of_fold
 from fsclf.tables.dataset import Dataset
 from fsclf.validation.run import Run
 
@@ -53,8 +54,9 @@ class Plan:
 
     def run(self, data: Dataset, task: Task) -> list[Outcome]:
         context = replace(self.context, seed=self.context.seed + task.repeat - 1)
-        training = TrainingSet(replace(data.rows(task.fold.train), gap=self.gap), context)
-        X, outcomes = data.X[task.fold.test], []
+        train, test = sides_of_fold(data, *task.fold)
+        training = TrainingSet(replace(train, gap=self.gap), context)
+        X, outcomes = test.X, []
         for recipe in self.recipes:
             fitted = fit_recipe(recipe.steps, training)
             probabilities = fitted.predict_proba(filled_from(training.data, recipe.steps[-1], X))

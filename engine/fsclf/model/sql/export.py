@@ -12,11 +12,13 @@ from fsclf.model.sql.dialect import Dialect
 from fsclf.model.sql.query import Query, case, listed_case, total
 from fsclf.model.sql.reading import features
 from fsclf.model.sql.steps import normalised, translated
+from fsclf.tables.roles import NO_BATCHES, YES
 
 SPLITTER = 2**29 + 1  # Veltkamp's, to round a double to the 24 bits of single precision
 
 
 def to_sql(model: Model, table: str, dialect_name: str, keep: Sequence[str] | None) -> str:
+    _refuse_cohort_adjustments(model)
     dialect, anatomy = Dialect.named(dialect_name), model.anatomy
     query = Query(dialect, _table_name(table, dialect))
     carried = _usually_carried(model) if keep is None else [name for name in keep if name]
@@ -42,6 +44,22 @@ def _table_name(table: str, dialect: Dialect) -> str:
     if not parts or not all(parts):
         raise UsageError(f"--table takes a name such as applications or lending.applications, not {table!r}")
     return ".".join(map(dialect.identifier, parts))
+
+
+def _refuse_cohort_adjustments(model: Model) -> None:
+    """A query sees one row's features, and neither the total of all its genes nor the other rows of its batch."""
+    roles = model.roles
+    if model.unit_free:
+        return
+    if roles.counts == YES:
+        raise UsageError(
+            "this model normalises counts by the total of all genes, which a query cannot; "
+            "train `tsp`, or train on normalised values"
+        )
+    if roles.batch not in (None, NO_BATCHES):
+        raise UsageError(
+            "this model standardises each batch, which a query cannot; train `tsp`, or train with --batch none"
+        )
 
 
 def _usually_carried(model: Model) -> list[str]:

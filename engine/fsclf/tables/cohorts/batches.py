@@ -114,6 +114,24 @@ def standardise(data: Dataset, text: Text, roles: Roles) -> tuple[Dataset, list[
     return replace(data, X=X, batches=batches), findings
 
 
+def sides_of_fold(data: Dataset, train: np.ndarray, test: np.ndarray) -> tuple[Dataset, Dataset]:
+    """A fold's two sides, with each batch centred on its training rows alone.
+
+    Centred on all its rows, a batch's test rows would be the mirror image of its training rows. Where batches differ
+    in their classes, a learner would pick that up and score far from chance on noise.
+    """
+    training, testing = data.rows(train), data.rows(test)
+    if training.batches is None:
+        return training, testing
+    centre, measured = Moments.of(training.X).means, are_measurements(data.columns)
+    for batch in np.flatnonzero(np.bincount(training.batches) >= FEWEST_ROWS):
+        offsets = (Moments.of(training.X[training.batches == batch]).means - centre) * measured
+        for side in (training, testing):
+            rows = side.batches == batch
+            side.X[rows] -= offsets * is_number(side.X[rows])
+    return training, testing
+
+
 def _uneven_classes(data: Dataset, members: list[np.ndarray], names: list[str], column: list[str]) -> list[Finding]:
     """Centring a batch that is mostly of one class takes some of that class's signal away."""
     labels = {name: y for name, rows in zip(names, members) if len(y := data.y[rows][data.y[rows] >= 0])}

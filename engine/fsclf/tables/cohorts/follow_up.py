@@ -64,7 +64,9 @@ class Outcomes:
 
     def labels(self) -> tuple[Labels, list[Finding]]:
         findings = self._findings()
-        return Labels.none(len(self.y)) if findings[0].stops else Labels(self.y, CLASSES, True, is_other=np.zeros(len(self.y), bool)), findings
+        return Labels.none(len(self.y)) if findings[0].stops else Labels(
+            self.y, CLASSES, True, is_other=np.zeros(len(self.y), bool)
+        ), findings
 
     def _findings(self) -> list[Finding]:
         roles, sizes = self.roles, np.bincount(self.y[self.y >= 0], minlength=2)
@@ -147,9 +149,8 @@ def _events(text: Text, table: Table, na: tuple[str, ...]) -> np.ndarray:
             return 1 if is_event else 0 if key in negative or not negative else np.nan
         word = key.partition(":")[0]  # cBioPortal writes 1:DECEASED
         if word not in _EVENT_WORDS | _NO_EVENT_WORDS:
-            raise DataError(
-                f"{table.name}, column {roles.target!r}: is {cell[:60]!r} the event? Name it with --positive"
-            )
+            where = f"{table.name}, column {roles.target!r}"
+            raise DataError(f"{where}: {cell[:60]!r} may or may not be the event; name the event with --positive")
         return word in _EVENT_WORDS
 
     return np.array([event(cell) for cell in text.cells], float)[text.codes]
