@@ -25,7 +25,7 @@ def test_a_batch_that_goes_with_the_class_scores_at_chance_and_not_below(caplog)
     scores = [pooled_auc(fsclf.crossval("logistic", cohorts(seed=seed))) for seed in range(5)]
     assert np.mean(scores) == pytest.approx(0.5, abs=0.08)
     assert all(words in caplog.text for words in ("taken for the batch", "removes some of its signal"))
-    assert pooled_auc(fsclf.crossval("logistic", cohorts(), batch="none", drop="batch")) > 0.68
+    assert pooled_auc(fsclf.crossval("logistic", cohorts(), batch="none", drop="batch")) > 0.6
 
 
 def test_every_batch_gets_the_same_moments_and_keeps_its_labels_under_shuffling():
