@@ -195,7 +195,7 @@ def test_columns_unlike_the_genes_are_carried_unless_they_are_named(counts):
         ihc=np.where(frame.label, "pos", "neg"), os_days=np.arange(60) ** 2 % 1009 * 3.5, age=frame.G1 // 1
     )
     assert found(frame)["unlike_genes"].columns == ("ihc", "os_days", "age")
-    assert len(dataset(frame).columns.names) == 400
+    assert len(dataset(frame, counts=False).columns.names) == 400
     assert dataset(frame, covariate="age", use="os_*").columns.names[-2:] == ("os_days", "age")
 
 
