@@ -75,14 +75,16 @@ def _progress_bar(items: Iterable[Any], description: str, total: int | None) -> 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]], right: Sequence[str] = ()) -> str:
     """Aligned columns: numbers to the right, with three decimals, and text to the left unless `right` names it."""
     rows = list(rows)
-    numeric = [name in right or any(isinstance(row[at], int | float) for row in rows) for at, name in enumerate(header)]
+    is_numeric = [any(isinstance(row[column], int | float) for row in rows) for column in range(len(header))]
     cells = [[_cell(value) for value in row] for row in [header, *rows]]
     widths = [max(map(_width, column)) for column in zip(*cells)]
-    lines = []
-    for row in cells:
-        gaps = [" " * (width - _width(cell)) for cell, width in zip(row, widths)]
-        lines.append("  ".join(gap + cell if right else cell + gap for cell, gap, right in zip(row, gaps, numeric)))
-    return "\n".join([styled(lines[0].rstrip(), BOLD), *map(str.rstrip, lines[1:])])
+    heading, *lines = ("  ".join(map(_padded, row, widths, is_numeric)).rstrip() for row in cells)
+    return "\n".join([styled(heading, BOLD), *lines])
+
+
+def _padded(cell: str, width: int, to_the_right: bool) -> str:
+    gap = " " * (width - _width(cell))
+    return gap + cell if to_the_right else cell + gap
 
 
 def _cell(value: object) -> str:

@@ -16,6 +16,7 @@ from fsclf.tables.matching import Match
 
 BY_CHANCE = 1e-3  # of sound tables get a warning about the training range
 EMPTY_BY_CHANCE = 1e-9
+UNEXPECTED_BLANKS = 5  # times their share in training
 MANY_COLUMNS = 20
 GENE_ADVICE = "For expression data from another platform or batch, train `tsp`, or score a whole cohort with --batch"
 
@@ -45,8 +46,6 @@ class Checks:
     def shift(self, allow_shift: bool) -> None:
         """Stop a table in other units, and warn of one that has moved less far."""
         sample, extent, usual = self.tally.sample, self.profile.extent, self.profile.usual
-        if not len(sample):
-            return
         if problem := self._other_units():
             if not allow_shift:
                 raise DataError(f"{problem}. To score the table as it is, pass --allow-shift")
@@ -60,6 +59,7 @@ class Checks:
             log.warning(f"{self._table}: values are outside the training range: {self._counts(strays)}")
 
     def training_rows(self) -> None:
+        """Warn of rows that the model has already learned from."""
         tally, profile = self.tally, self.profile
         remedy = "for an honest score use `crossval`"
         known = profile.fingerprints
@@ -75,12 +75,12 @@ class Checks:
         """Count the blanks and the categories of which training showed nothing."""
         tally, profile = self.tally, self.profile
         unlearned = too_few_blanks(profile.missing_shares * profile.rows, profile.rows)
-        if (blanks := tally.blank * (unlearned & (self.match.places >= 0))).any():
-            outcome = "are scored as neutral" if blanks_are_neutral else "may be misjudged until it is trained again"
-            log.warning(
-                f"{self._table}: blanks where the model's training rows had next to none {outcome}: "
-                f"{self._counts(blanks)}"
+        unexpected = tally.blank > UNEXPECTED_BLANKS * profile.missing_shares * tally.rows
+        if (blanks := tally.blank * (unlearned & unexpected & (self.match.places >= 0))).any():
+            outcome = (
+                "are scored as neutral" if blanks_are_neutral else "may be misjudged until the model is trained again"
             )
+            log.warning(f"{self._table}: blanks where training had next to none {outcome}: {self._counts(blanks)}")
         if tally.new_categories.any():
             log.warning(f"{self._table}: new categories are treated as missing: {self._counts(tally.new_categories)}")
 
@@ -111,7 +111,8 @@ class Checks:
         chance_of_one = tally.rows / (tally.rows + self.profile.rows * (1 - self.profile.missing_shares))
         chance = chance_of_one ** np.maximum(tally.below, tally.above)
         too_many = chance < BY_CHANCE / (2 * len(chance))
-        return (tally.below + tally.above) * (too_many | (tally.far > 0))
+        too_far = (tally.far > 0) & (len(chance) < units.WIDE)  # among thousands of genes, one is always far out
+        return (tally.below + tally.above) * (too_many | too_far)
 
     def _advice_for_genes(self) -> str:
         """Advice for a table of many numeric columns that is wide or has them all on one scale, as genes are."""

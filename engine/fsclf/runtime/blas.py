@@ -7,7 +7,9 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import Any
 
-_lock, _limits, _users = threading.Lock(), ExitStack(), 0
+_lock = threading.Lock()
+_limits = ExitStack()
+_users = 0
 
 
 @contextmanager
@@ -29,6 +31,7 @@ def on_one_thread() -> Iterator[None]:
 
 @cache
 def _libraries(with_scipy: bool) -> Any:
+    """Finding the loaded libraries is slow, so it is done once, and again when SciPy has brought its own."""
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController().select(user_api="blas")

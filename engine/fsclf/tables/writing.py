@@ -95,19 +95,21 @@ class Excerpt(Writable):
     lines: np.ndarray | None = None  # of the rows to include; all if None
 
     def write(self, file: IO[bytes], name: PathLike | None = None) -> None:
-        form, header = Format.of(name), [*self.names, *self.roles.header()]
+        file_format, header = Format.of(name), [*self.names, *self.roles.header()]
         places = self.table.places(self.names)
 
         def encode_text(block: Block, rows: np.ndarray) -> pa.Buffer:
             cells = pa.concat_arrays([block.cells(places), pa.array([""])])
-            grid = np.full((len(rows), len(header)), len(cells) - 1)
-            grid[:, : len(places)] = rows[:, None] * len(places) + np.arange(len(places))
-            return form.encode_cells(cells.take(grid.ravel()), len(header))
+            blank = len(cells) - 1  # the cell that fills the column of roles
+            positions = np.full((len(rows), len(header)), blank)
+            positions[:, : len(places)] = rows[:, None] * len(places) + np.arange(len(places))
+            return file_format.encode_cells(cells.take(positions.ravel()), len(header))
 
-        form.write(file, header, map(form.encode, self._typed()) if form.parquet else self._map(encode_text))
+        parts = map(file_format.encode, self._typed()) if file_format.parquet else self._map(encode_text)
+        file_format.write(file, header, parts)
 
     def to_frame(self) -> Any:
-        """Of a DataFrame, a part that keeps its index and types."""
+        """The excerpt as a DataFrame. If the table came from one, it keeps that one's index and types."""
         if not hasattr(self.table.first_block(), "part"):
             return as_frame(self._typed())
         import pandas as pd
@@ -117,22 +119,28 @@ class Excerpt(Writable):
         return frame.assign(**dict.fromkeys(self.roles.header()))
 
     def _typed(self) -> Iterator[Batch]:
-        numeric = [name for name in self.names if name in self.numeric]
+        """The rows with the numeric columns as numbers, for formats that have types."""
+        table, numeric = self.table, [name for name in self.names if name in self.numeric]
+        textual = [name for name in self.names if name not in self.numeric]
+        roles_header = replace(self.roles, decimal=None).header()
 
         def convert(block: Block, rows: np.ndarray) -> Batch:
-            values = dict(zip(numeric, block.numbers(self.table.places(numeric), self.table.roles).values[rows].T))
-            text = {n: block.cells(self.table.places([n])).take(rows) for n in self.names if n not in values}
-            blank = dict.fromkeys(replace(self.roles, decimal=None).header(), pa.nulls(len(rows), pa.string()))
-            return dict.fromkeys(self.names) | values | text | blank
+            numbers = block.numbers(table.places(numeric), table.roles).values[rows]
+            columns = dict(zip(numeric, numbers.T))
+            columns |= {name: block.cells(table.places([name])).take(rows) for name in textual}
+            in_order = {name: columns[name] for name in self.names}
+            return in_order | dict.fromkeys(roles_header, pa.nulls(len(rows), pa.string()))
 
         return self._map(convert)
 
     def _map(self, function: Callable[[Any, np.ndarray], Any]) -> Iterator[Any]:
+        """Apply a function to each block and the positions in it of the rows to include."""
+
         def on_wanted_rows(block: Block) -> Any:
             if self.lines is None:
                 return function(block, np.arange(len(block.lines)))
-            near = self.lines.take(np.searchsorted(self.lines, block.lines), mode="clip")
-            return function(block, np.flatnonzero(near == block.lines))
+            next_wanted = self.lines.take(np.searchsorted(self.lines, block.lines), mode="clip")
+            return function(block, np.flatnonzero(next_wanted == block.lines))
 
         return self.table.map(on_wanted_rows)
 
@@ -141,7 +149,9 @@ def _array(values: Any) -> pa.Array:
     """None and NaN become blanks."""
     if isinstance(values, pa.Array):
         return values
-    return pa.array(values.tolist() if getattr(values, "dtype", None) == np.object_ else values, from_pandas=True)
+    if isinstance(values, np.ndarray) and values.dtype == np.object_:
+        values = values.tolist()
+    return pa.array(values, from_pandas=True)
 
 
 def _holds_any(cells: pa.Array, characters: str) -> bool:
@@ -151,5 +161,6 @@ def _holds_any(cells: pa.Array, characters: str) -> bool:
 
 
 def _joined(lines: pa.Array) -> pa.Buffer:
+    """The lines as one run of bytes, with a line break after each."""
     ended = pa.concat_arrays([lines, pa.array([""])])
     return pc.binary_join(pa.ListArray.from_arrays([0, len(ended)], ended), "\n")[0].as_buffer()
