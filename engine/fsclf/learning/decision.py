@@ -22,7 +22,7 @@ class Decision:
 
     @classmethod
     def of(cls, rule: str, data: Dataset, base_rate: float | None) -> "Decision":
-        trained = np.maximum(data.class_counts, 0.5) / len(data.y)  # a fold may lack a class
+        trained = np.maximum(data.class_weights, 0.5) / data.class_weights.sum()  # a fold may lack a class
         shares = trained
         if base_rate is not None:
             shares = np.append(trained[:-1] / trained[:-1].sum() * (1 - base_rate), base_rate)

@@ -11,7 +11,7 @@ import numpy as np
 from fsclf.fitted.composite import Blend, Chain
 from fsclf.learning.classifier import FoldingClassifier
 from fsclf.learning.fitting import learn
-from fsclf.learning.folds import tested_rows
+from fsclf.learning.folds import sample, tested_rows
 from fsclf.learning.metrics import roc_auc
 from fsclf.learning.out_of_fold import InnerFolds, OutOfFold
 from fsclf.learning.recipe import Recipe
@@ -22,13 +22,15 @@ from fsclf.tables.dataset import Dataset
 
 FOR_WIDE = ("svm:kernel=linear", "fcbf+knn", "fcbf+rf", "logistic", "fcbf+svm")
 FOR_LONG = (
-    "xgboost:rate=0.05:depth=3:columns=0.3",
-    "svm:c=1",
-    "xgboost:rate=0.05:depth=6:columns=0.7:leaf=0.3",
+    "xgboost:rate=0.1:depth=6:columns=0.7:ridge=3:leaf=0.3:bins=128",
+    "scorecard:max_features=60:max_bins=30:min_share=0.002:double=200",  # so fine that it is a smooth additive model
+    "xgboost:rate=0.15:depth=2:columns=0.3",
     "logistic",
-    "rf:leaf=3:trees=50",
-    "xgboost:rate=0.05:depth=4:columns=0.5:rows=0.6:bins=256",
+    "svm:c=1",
+    "rf:cuts=random:trees=30:leaf=3:features=0.2",
 )
+ALSO_FOR_SHORT = ("rf:trees=40",)  # it seldom helps on a long table, where it would double the time
+SHORT_ROWS = 2_000
 CONTEST_ROWS = 30_000  # the contest on a longer table is held on a sample
 ENOUGH_TO_WEIGH = 100  # rows of the rarest class; weights fitted on fewer are noise
 GREEDY_STEPS = 20
@@ -38,7 +40,7 @@ GREEDY_STEPS = 20
 class Auto(FoldingClassifier):
     """The calibrated blend of the best of a few recipes; `inspect` shows the leaderboard."""
 
-    budget: int = setting(len(FOR_LONG), "how many recipes of the short list to try", low=1)
+    budget: int = setting(len(FOR_LONG + ALSO_FOR_SHORT), "how many recipes of the short list to try", low=1)
     folds: int = setting(5, "inner folds", low=2)
 
     holds_the_gil = True
@@ -53,7 +55,8 @@ class Auto(FoldingClassifier):
 
         # The contest gives each recipe's calibrated probabilities, as rows by recipes by classes.
         rows, contest = tested_rows(folds), replace(inner, fixed=folds)
-        contenders = [learn(recipe.steps, training, contest) for recipe in recipes]
+        sampled = TrainingSet(sample(data, CONTEST_ROWS, context.seed), context)
+        contenders = [learn(recipe.steps, sampled, contest) for recipe in recipes]
         priors = np.tile(data.priors, (len(rows), 1))
         probabilities = np.stack([c.out_of_fold.probabilities if c.out_of_fold else priors for c in contenders], axis=1)
 
@@ -64,7 +67,7 @@ class Auto(FoldingClassifier):
             weights = _equal_among_the_best(of_true_class)
 
         chosen = np.flatnonzero(weights)
-        if len(data.y) > CONTEST_ROWS:  # what the sample taught, such as a number of trees, does not suit all rows
+        if len(data.y) > CONTEST_ROWS:
             members = [learn(recipes[at].steps, training).whole_chain for at in chosen]
         else:
             members = [contenders[at].whole_chain for at in chosen]
@@ -74,8 +77,15 @@ class Auto(FoldingClassifier):
 
     def _short_list(self, data: Dataset) -> list[Recipe]:
         rows, features = data.X.shape
-        recipes = [parse(text) for text in (FOR_WIDE if features > rows else FOR_LONG)]
-        return [recipe for recipe in recipes if data.weights is None or not recipe.blind_to_weights][: self.budget]
+        texts: tuple[str, ...] = FOR_WIDE if features > rows else FOR_LONG
+        if features <= rows <= SHORT_ROWS:
+            texts += ALSO_FOR_SHORT
+        recipes = [parse(text) for text in texts]
+        if len(data.classes) > 2:
+            recipes = [recipe for recipe in recipes if "scorecard" not in recipe.names]
+        if data.weights is not None:
+            recipes = [recipe for recipe in recipes if not recipe.blind_to_weights]
+        return recipes[: self.budget]
 
 
 def _greedy(of_true_class: np.ndarray, row_weights: np.ndarray) -> np.ndarray:

@@ -55,8 +55,9 @@ class Xgboost(FoldingClassifier):
         runs = inner.map(folds, lambda split: self.stopped_early(self.binned_split(split), split, context))
         boosters = [booster for booster, _ in runs]
         out_of_fold = inner.joined(folds, [probabilities for _, probabilities in runs])
-        if folds and is_long and data.periods is None and not inner.leading_steps:
-            return mean_of(boosters[-1:], data), out_of_fold
+        saw_enough = (is_long and len(folds) == 1) or inner.fixed is not None  # a contest uses every fold
+        if saw_enough and data.periods is None and not inner.leading_steps:
+            return mean_of(boosters, data), out_of_fold
         best_counts = [booster.num_boosted_rounds() for booster in boosters] or [TREES_WITHOUT_FOLDS]
         trees = round(np.mean(best_counts) * MORE_ROWS_MORE_TREES)
         return mean_of([self.boost(self.binned(data), data, context, trees)], data), out_of_fold

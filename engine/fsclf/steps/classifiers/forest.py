@@ -30,6 +30,7 @@ class RandomForest(Classifier):
     leaf: int = setting(1, "the fewest rows in a leaf", low=1)
     depth: int | None = setting(None, "the greatest depth", low=1)
     features: float | None = setting(None, "the share tried at a split; default: the square root", low=1e-6, high=1)
+    cuts: str = setting("best", "random gives extremely randomised trees, each on all rows", choices=("best", "random"))
 
     holds_the_gil = True
     memorises = True
@@ -40,7 +41,7 @@ class RandomForest(Classifier):
         return 1 / self.trees
 
     def fit(self, data: Dataset, context: Context) -> Chain:
-        prepared = encoded(data, None)
+        prepared = encoded(data, context.scale if self.cuts == "random" else None)  # random cuts would chase outliers
         return Chain(prepared.transforms, as_fitted(self.grow(prepared.X, data.y, context.seed, data.weights)))
 
     def grow(self, X: np.ndarray, y: np.ndarray, seed: int, weights: np.ndarray | None = None) -> list[Any]:
@@ -50,11 +51,17 @@ class RandomForest(Classifier):
 
         X, classes = np.asfortranarray(X, np.float32), y.max() + 1
         targets = np.eye(classes)[y, 1 if classes == 2 else 0 :]  # two classes need one column
-        shape = {"min_samples_leaf": self.leaf, "max_depth": self.depth, "max_features": self.features or "sqrt"}
+        shape = {
+            "splitter": self.cuts,
+            "min_samples_leaf": self.leaf,
+            "max_depth": self.depth,
+            "max_features": self.features or "sqrt",
+        }
 
         def grow_one(rng: np.random.RandomState) -> Any:
-            times_drawn = np.bincount(rng.randint(len(y), size=len(y)), minlength=len(y))
-            row_weights = times_drawn * (1.0 if weights is None else weights)
+            row_weights = np.ones(len(y)) if weights is None else weights
+            if self.cuts == "best":
+                row_weights = row_weights * np.bincount(rng.randint(len(y), size=len(y)), minlength=len(y))
             return DecisionTreeRegressor(random_state=rng, **shape).fit(X, targets, row_weights, check_input=False)
 
         def grow_run(run: slice) -> list[Any]:
