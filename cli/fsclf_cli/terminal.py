@@ -75,10 +75,12 @@ def _progress_bar(items: Iterable[Any], description: str, total: int | None) -> 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]], right: Sequence[str] = ()) -> str:
     """Aligned columns: numbers to the right, with three decimals, and text to the left unless `right` names it."""
     rows = list(rows)
-    is_numeric = [any(isinstance(row[column], int | float) for row in rows) for column in range(len(header))]
+    to_the_right = [
+        name in right or any(isinstance(row[column], int | float) for row in rows) for column, name in enumerate(header)
+    ]
     cells = [[_cell(value) for value in row] for row in [header, *rows]]
     widths = [max(map(_width, column)) for column in zip(*cells)]
-    heading, *lines = ("  ".join(map(_padded, row, widths, is_numeric)).rstrip() for row in cells)
+    heading, *lines = ("  ".join(map(_padded, row, widths, to_the_right)).rstrip() for row in cells)
     return "\n".join([styled(heading, BOLD), *lines])
 
 

@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, c
 
 from fsclf.commands.keywords import OneOrMore
 from fsclf.commands.options import set_up
+from fsclf.learning.blanks import fill_blanks, neutral_values
 from fsclf.learning.fitting import fit_recipe
 from fsclf.learning.recipe import Recipe
 from fsclf.learning.selection import NoInformation
@@ -101,6 +102,7 @@ class RecipeClassifier(ClassifierMixin, _Adapter):
         recipe = parse(options.pop("recipe")).require_classifier()
         training, self.classes_ = self._training_set(recipe, X, y, groups, time, **options)
         self.fitted_, self.columns_ = fit_recipe(recipe.steps, training), training.data.columns
+        self.neutral_ = neutral_values(training.data, recipe.steps[-1])
         self.order_ = np.array([int(name[1:]) for name in training.data.classes])
         return self
 
@@ -116,7 +118,7 @@ class RecipeClassifier(ClassifierMixin, _Adapter):
         table = read(self._frame(X, reset=False))
         match = Match.of(table, self.columns_, table.roles, allow_missing=False)
         features = np.vstack([values for values, _ in table.map(match.read)])
-        return self.fitted_.predict_proba(features)
+        return self.fitted_.predict_proba(fill_blanks(features, self.neutral_))
 
 
 class RecipeSelector(SelectorMixin, _Adapter):

@@ -18,7 +18,7 @@ BY_CHANCE = 1e-3  # of sound tables get a warning about the training range
 EMPTY_BY_CHANCE = 1e-9
 UNEXPECTED_BLANKS = 5  # times their share in training
 MANY_COLUMNS = 20
-GENE_ADVICE = "For expression data from another platform or batch, train `tsp`, or score a whole cohort with --batch"
+GENE_ADVICE = "For expression data from another platform or batch, train `tsp`, or score a cohort with --batch all"
 
 
 @dataclass(frozen=True)

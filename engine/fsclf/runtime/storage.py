@@ -149,6 +149,6 @@ def _rebuild(value: Any, arrays: bytes) -> Any:
             return np.frombuffer(arrays, dtype, int(np.prod(shape)), start).reshape(shape)
         case {"kind": kind, "fields": stored}:
             module, _, name = KINDS[kind].rpartition(".")
-            form = getattr(import_module(f"fsclf.{module}"), name)
-            return form(**{field: _rebuild(item, arrays) for field, item in stored.items()})
+            dataclass = getattr(import_module(f"fsclf.{module}"), name)
+            return dataclass(**{field: _rebuild(item, arrays) for field, item in stored.items()})
     return value

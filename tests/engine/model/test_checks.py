@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import fsclf
+from fsclf.sklearn import RecipeClassifier
 from made_up import planted, table
 
 
@@ -52,6 +53,13 @@ def test_held_out_rows_get_neutral_blanks_too():
     frame.loc[frame.year == 2, "fico"] = np.nan
     scored = fsclf.crossval("xgboost:trees=40", frame, time="year", folds=2).to_frame()
     assert scored.p_1[scored.row > 1000].mean() == pytest.approx(frame.label.mean(), abs=0.05)
+
+
+def test_the_scikit_learn_adapter_gives_neutral_blanks_too():
+    frame = applications(1500)
+    X = frame.drop(columns="label")
+    adapter = RecipeClassifier("xgboost:trees=40").fit(X, frame.label)
+    assert adapter.predict_proba(X.assign(fico=np.nan))[:, 1].mean() == pytest.approx(frame.label.mean(), abs=0.05)
 
 
 def test_blanks_that_training_saw_keep_their_meaning(caplog):
