@@ -6,6 +6,7 @@ from typing import Unpack
 import numpy as np
 
 from fsclf.commands.keywords import ReadingOptions
+from fsclf.commands.photo_folders import or_photos
 from fsclf.errors import CheckFailed, DataError, listing
 from fsclf.model.model import Model, require_model
 from fsclf.model.profile import histogram, is_date, score_histogram
@@ -50,7 +51,7 @@ def drift(
     """
     model = require_model(model)
     profile, names = model.profile, model.columns.names
-    match = model.match(read(data, **reading), allow_missing)
+    match = model.match(read(or_photos(data, model), **reading), allow_missing)
     tally, counts, score_counts = _count(model, match)
     if not tally.rows:
         raise DataError(f"{match.table.name} has a header but no rows")

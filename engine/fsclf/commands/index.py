@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import ExitStack
 from typing import IO, TYPE_CHECKING, Unpack
 
 from fsclf.commands.keywords import OneOrMore, ReadingOptions
@@ -56,10 +57,12 @@ def index(
     """
     require_extra("search", "filelock", "PIL", "onnxruntime", "tokenizers")
     paths = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
-    with opened(index_path(index), create=bool(paths)) as store, one_writer(store.path):
-        current, remembered = _settings_of(store)
-        exclusions = _change_exclusions(remembered, exclude, include, store.home.folder)
+    with opened(index_path(index), create=bool(paths)) as store, ExitStack() as lock:
+        exclusions = _change_exclusions(_settings_of(store)[1], exclude, include, store.home.folder)
         found = gather(paths, exclusions.matches, images, split, **reading)
+        lock.enter_context(one_writer(store.path))  # only now, so that a mistyped source leaves no file behind
+        current, remembered = _settings_of(store)  # another run may have changed them meanwhile
+        exclusions = _change_exclusions(remembered, exclude, include, store.home.folder)
         kept = None if rebuild else current
         space = _choose_space(kept, found, encoder, model, fast)
         if kept and not kept.holds(space.label, space.weights):
@@ -97,7 +100,7 @@ def export(file: PathLike | IO[bytes], index: PathLike | None = None, *, only: C
 
 def _settings_of(store: Store) -> tuple[Space | None, list[str]]:
     """The encoder and the exclusions of the index, if there is one yet."""
-    if not store.path.exists():
+    if not store.path.is_file():
         return None, []
     with store.transaction():
         space = store.space()

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from fsclf.commands.photo_folders import or_photos
 from fsclf.errors import DataError, UsageError, nearest
 from fsclf.learning.decision import Decision
 from fsclf.learning.preparation import SCALES
@@ -38,7 +39,7 @@ def set_up(
         raise UsageError(f"--scale cannot be {scale!r}; {nearest(scale, SCALES)}")
     if base_rate is not None and not 0 < base_rate < 1:
         raise UsageError(f"--base-rate is a share between 0 and 1, such as 0.02, not {base_rate:g}")
-    labelled = load(read(source, **reading))
+    labelled = load(read(or_photos(source), **reading))
     blind = [step for recipe in recipes for step in recipe.blind_to_weights]
     if labelled.outcomes and not labelled.table.roles.weight:  # only probabilities depend on the weights of follow-up
         blind = [step for step in blind if any(step == r.names[-1] and r.kinds[-1] == CLASSIFY for r in recipes)]

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from fsclf.commands.keywords import CarryingOptions
+from fsclf.commands.photo_folders import or_photos
 from fsclf.errors import DataError
 from fsclf.model.model import Model, require_model
 from fsclf.model.output import outcome_columns, refuse_clashes
@@ -47,7 +48,7 @@ def predict(
 
     Args:
         model: A model, or the path of its file.
-        data: A table with the model's columns.
+        data: A table with the model's columns or, for a model of photos, a folder of them.
         explain: How many reasons to add: the features that speak most for each row's predicted class.
         cost: Decide by this rule and not the model's: `balanced`, `equal`, a ratio, or the file of a matrix.
         threshold: Of two classes, predict the positive one wherever its probability is at least this.
@@ -56,7 +57,7 @@ def predict(
         allow_shift: Score a table that looks to be in other units.
     """
     model = require_model(model).with_decision(cost=cost, threshold=threshold)
-    match = model.match(read(data, **reading), allow_missing)
+    match = model.match(read(or_photos(data, model), **reading), allow_missing)
     return Predictions(Scoring(model, match, allow_missing, allow_shift, rejects), explain)
 
 

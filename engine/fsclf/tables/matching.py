@@ -17,7 +17,7 @@ from fsclf.tables.columns.dates import days_before, days_of
 from fsclf.tables.columns.text import Text
 from fsclf.tables.dataset import Columns
 from fsclf.tables.formats.decimals import find_decimal_mark
-from fsclf.tables.roles import Roles
+from fsclf.tables.roles import Roles, is_same_encoder
 from fsclf.tables.table import Block, Table
 
 
@@ -176,7 +176,7 @@ def _check_encoder(table: Table, trained_with: Roles) -> None:
     theirs, ours = table.roles.encoder, trained_with.encoder
     if theirs and not ours:
         log.warning(f"{table.name} holds vectors of {theirs}; the model does not know its encoder, so check it is that")
-    elif theirs and ours and theirs.rpartition("@")[2] != ours.rpartition("@")[2]:
+    elif theirs and ours and not is_same_encoder(theirs, ours):
         raise DataError(
             f"{table.name} holds vectors of {theirs}, and the model was trained on those of {ours}; "
             "give `predict` the folder of photos, or export them from an index with the model's encoder"

@@ -122,6 +122,11 @@ class Roles:
         return {*self.keep, *self.identifiers, *(name for name in single if name is not None)}
 
 
+def is_same_encoder(one: str, other: str) -> bool:
+    """The same weights under another name are the same encoder."""
+    return one.rpartition("@")[2] == other.rpartition("@")[2]
+
+
 def identifiers_among(names: Iterable[str]) -> list[str]:
     """The columns whose name alone marks them as identifiers."""
     return [name for name in names if name[-2:].lower() in ("", "id", " 0") and _IDENTIFIER.fullmatch(name)]

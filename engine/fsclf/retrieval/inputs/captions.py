@@ -51,7 +51,7 @@ class Captions:
     def only(self, split: str | None) -> "Captions":
         if split is None:
             return self
-        if not (rows := [row for row in self.rows if row.split == _split_name(split)]):
+        if not (rows := [row for row in self.rows if row.split == split_name(split)]):
             splits = dict.fromkeys(row.split for row in self.rows if row.split)
             raise DataError(f"{self.name} has no split {split!r}; {nearest(split, splits)}")
         return replace(self, rows=rows)
@@ -105,10 +105,10 @@ def caption(row: int, place: str, image: str, text: str, label: str = "", split:
     labels = {part.strip().casefold() for part in label.split("|")} - {""}
     image = image.strip().replace("\\", "/")  # as Windows writes a path
     image, text = image and os.path.normpath(image), " ".join(text.split())
-    return Caption(row, place, image, text, tuple(sorted(labels)), _split_name(split))
+    return Caption(row, place, image, text, tuple(sorted(labels)), split_name(split))
 
 
-def _split_name(text: str) -> str:
+def split_name(text: str) -> str:
     name = text.strip().casefold()
     return SPLIT_SPELLINGS.get(name, name)
 

@@ -53,10 +53,12 @@ class LeftOut:
     def has_excluded(self) -> bool:
         return any(reason == EXCLUDED for _, reason in self.counts)
 
-    @property
-    def may_be_missed(self) -> bool:
-        """Whether any might hold a picture that the index now lacks, as a video does."""
-        return any(reason not in (HIDDEN, HOUSEKEPT, EXCLUDED, PAIRED, LINKED, *NOTES) for _, reason in self.counts)
+    def report(self) -> None:
+        """Tell the counts, as a warning if any file might hold a picture that is now missed, as a video does."""
+        if any(reason not in (HIDDEN, HOUSEKEPT, EXCLUDED, PAIRED, LINKED, *NOTES) for _, reason in self.counts):
+            log.warning(f"left out {self}")
+        elif self.counts:
+            log.info(f"left out {self}")
 
     def __str__(self) -> str:
         phrases = []
@@ -136,6 +138,12 @@ class Walk:
             if first.path != photo.path:
                 self.left_out.add(photo.path, LINKED)
         return list(by_file.values())
+
+
+def subfolders(folder: str) -> list[str]:
+    """Those that a walk would enter."""
+    paths = (os.path.join(folder, name) for name in sorted(os.listdir(folder)) if not name.startswith("."))
+    return [path for path in paths if os.path.isdir(path) and not _is_housekeeping(path)]
 
 
 def _is_housekeeping(path: str) -> bool:

@@ -20,7 +20,7 @@ class Listed(str):
 
 @dataclass
 class Sources:
-    is_excluded: Callable[[str], bool]
+    is_excluded: Callable[[str], bool] = field(default=lambda path: False)
     wanted: dict[Key, Item] = field(default_factory=dict)  # a photo has no digest yet
     files: list[embeddings.Embeddings] = field(default_factory=list)
     folders: set[str] = field(default_factory=set)  # that were listed in full

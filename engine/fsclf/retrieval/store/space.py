@@ -9,6 +9,7 @@ from fsclf.errors import DataError, UsageError
 from fsclf.retrieval.encoders.encoding import Encoder
 from fsclf.retrieval.encoders.pretrained import Pretrained, full_name
 from fsclf.steps.matchers import SIGLIP
+from fsclf.tables.roles import is_same_encoder
 
 if TYPE_CHECKING:
     from fsclf.retrieval.matchers.matcher import Matcher
@@ -53,10 +54,23 @@ class Space:
 
     @property
     def signature(self) -> str:
-        """How tables and classifiers record this space. They compare only what follows the last `@`."""
+        """How tables and classifiers record this space."""
         if self.model or not self.weights:
             return self.label
         return f"{self.encoder}@{self.weights}{FAST_MARK * self.fast}"
+
+    @classmethod
+    def signed(cls, signature: str) -> "Space":
+        """The space that a classifier has recorded."""
+        if signature.startswith(MODEL_MARK):
+            raise DataError("the model learnt from a trained matcher's vectors; name that index in $FSCLF_INDEX")
+        encoder, separator, weights = signature.removesuffix(FAST_MARK).rpartition("@")
+        if not separator:  # vectors of another tool
+            encoder, weights = weights, ""
+        return cls(encoder, weights, signature.endswith(FAST_MARK))
+
+    def is_signed(self, signature: str) -> bool:
+        return is_same_encoder(signature, self.signature)
 
     def holds(self, label: str, weights: str) -> bool:
         """Whether vectors so described belong here. The same weights under another name are the same encoder."""

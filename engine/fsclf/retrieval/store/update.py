@@ -100,10 +100,8 @@ class Update:
             if self.afresh:
                 raise DataError(f"no photo could be read: {reasons}")
             log.warning(f"skipped {count:,} file{'s' * (count > 1)}: {reasons}")
-        if found.left_out.counts:
-            self.changes.left_out = found.left_out.counts.total()
-            report = log.warning if found.left_out.may_be_missed else log.info
-            report(f"left out {found.left_out}")
+        self.changes.left_out = found.left_out.counts.total()
+        found.left_out.report()
 
     def finish(self, found: Sources, prune: bool) -> None:
         """Remove what has gone, and make the rest ready for filters and quick searches."""

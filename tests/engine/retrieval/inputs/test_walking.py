@@ -52,7 +52,6 @@ def test_thumbnails_bins_and_twins_are_left_out_and_counted_however_they_are_nam
         "2 files in RAW beside the same photo",
         "4 folders of thumbnails or deleted files",
     ]
-    assert walk.left_out.may_be_missed
 
 
 def test_a_bin_that_is_asked_for_is_read():
