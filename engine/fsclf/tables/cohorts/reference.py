@@ -19,6 +19,7 @@ from fsclf.tables.table import Block, Table
 
 MOMENT_ROWS = 5_000
 NO_FLOOR = 1e-6  # per million; it only keeps the logarithm of 0 finite
+USUAL_FLOOR = 0.1  # for a model that was not trained on counts; a few reads in a usual library
 SIMILAR_GENES, OTHER_GENES = 1.25, 4  # times as many genes as training had, or as few
 
 
@@ -89,7 +90,7 @@ def _with_counts_normalised(
     if not are_counts:
         return match
 
-    floor = NO_FLOOR if is_lenient or reference.floor is None else reference.floor
+    floor = NO_FLOOR if is_lenient else reference.floor or USUAL_FLOOR
     is_gene = batches.are_measurements(match.columns) & ~np.isin(match.columns.names, trained.clinical)
 
     def normalise(block: Block, X: np.ndarray) -> np.ndarray:
