@@ -1,8 +1,8 @@
 """`--only`: limiting the features to those that another file names."""
 
-from pathlib import Path
-
 from fsclf.errors import DataError
+from fsclf.tables.formats.signatures import binary_format
+from fsclf.tables.formats.unpacking import seekable
 from fsclf.tables.reading import read
 from fsclf.tables.table import Table
 
@@ -11,10 +11,11 @@ LIST_BYTES = 16 << 20
 
 def columns_listed(table: Table, path: str) -> set[str]:
     """The table's columns that a file names: one a line, as its own columns, or in its first column."""
-    with Path(path).open("rb") as file:
-        lines = file.read(LIST_BYTES).decode("utf-8-sig", errors="replace").splitlines()
+    with seekable(path, path) as file:
+        content = file.read(LIST_BYTES)
+    lines, is_binary = content.decode("utf-8-sig", errors="replace").splitlines(), binary_format(content) is not None
     listed = _found(table, [line.strip('" \t,;') for line in lines])
-    if not listed:
+    if not listed or is_binary:  # by chance, a line of a binary file may spell a short name such as AR
         other = read(path, decimal=".")
         first_column = other.text(other.names[:1])[other.names[0]].to_pylist()
         listed = max(_found(table, other.names), _found(table, first_column), key=len)

@@ -7,7 +7,6 @@ from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
 from fsclf.errors import UsageError, nearest
 from fsclf.runtime.files import PathLike, codec
-from fsclf.tables import joining
 from fsclf.tables.formats.decimals import with_decimal_mark
 from fsclf.tables.formats.gene_tables import SUMMARY_ROWS, is_star_file
 from fsclf.tables.formats.opening import open_table
@@ -83,6 +82,8 @@ def _with_own_roles(table: Table) -> Table:
 
 def _with_labels(table: Table, path: str, encoding: str, may_turn: bool) -> Table:
     """If the labels' ids stand in the table's header, the table has a gene a row and is turned."""
+    from fsclf.tables import joining
+
     with seekable(path, path) as file:
         content = file.read()  # once, as the path may be a pipe
     text = content.decode(encoding, errors="replace")

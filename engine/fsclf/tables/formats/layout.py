@@ -31,8 +31,11 @@ class Layout:
 
     def square(self, rows: Rows) -> TextBlock:
         """The rows below the header, which must each have a cell for every column and nothing outside them."""
-        rows = self._without_notes(self._without_blanks(rows.only(rows.lines > self.header_line)))
+        rows = rows.only(rows.lines > self.header_line)
         width, needed = len(self.header), self.columns[-1] + 1
+        is_rectangle = needed == width and (rows.counts == width).all()
+        if not (is_rectangle and width > 1 and (rows.all_plainly_fill(1) or rows.all_plainly_fill(width - 1))):
+            rows = self._without_notes(self._without_blanks(rows))
         if needed == width and (rows.counts == width).all():
             return TextBlock(rows.cells, width, rows.lines)
 
@@ -79,7 +82,8 @@ class Layout:
             return rows
 
         notes, filled_counts = np.zeros(len(rows), bool), rows.filled_counts
-        for at in suspects[filled_counts[suspects] <= len(self.header) / 2]:
+        most_filled = np.where(is_short[suspects], len(self.header) / 2, 1)
+        for at in suspects[filled_counts[suspects] <= most_filled]:
             text = "".join(rows.row(at, self.columns[0] + 1))
             is_set_off = at > 0 and (notes[at - 1] or rows.lines[at] > rows.lines[at - 1] + 1)
             is_alone = filled_counts[at] == 1

@@ -47,6 +47,16 @@ class Rows:
         reaches[reaches] = _is_filled(self.cells.take(self.starts[reaches] + place))
         return reaches
 
+    def all_plainly_fill(self, place: int) -> bool:
+        """The quickest test that no row is blank: at a place that all reach, each cell ends in a visible character."""
+        _, offsets, content = self.cells.buffers()
+        bounds = np.frombuffer(offsets, np.int32, len(self.cells) + 1, self.cells.offset * 4)
+        starts, ends = bounds[self.starts + place], bounds[self.starts + place + 1]
+        if not len(self) or not (ends > starts).all():
+            return False
+        last_bytes = np.frombuffer(content, np.int8)[ends - 1]  # those beyond ASCII are negative
+        return bool((last_bytes > ord(" ")).all())
+
     def only(self, wanted: np.ndarray) -> "Rows":
         if wanted.all():
             return self

@@ -1,7 +1,10 @@
+import gzip
+import io
+
 import pytest
 
 import fsclf
-from made_up import table
+from made_up import dataset, planted, table
 
 LABELS = "sample,class\nS-1,ill\nS-2,well\nS-3,ill\nS-4,well\n"
 SAMPLES = "S-1 S-2 S-3 S-4"
@@ -38,6 +41,7 @@ def test_only_samples_and_genes_are_taken_from_a_matrix(tmp_path, matrix, transp
     "text",
     [
         "A1BG 1\nTP53 5\n__no_feature 90\n",
+        "N_unmapped 7 7 7\nN_noFeature 3 4 5\nA1BG 1 0 1\nTP53 5 2 3\n",
         "Name Length EffectiveLength TPM NumReads\nA1BG 900 700 0.5 1\nTP53 800 600 2.5 5\n",
     ],
 )
@@ -109,3 +113,10 @@ def test_a_gds_has_a_column_for_each_type_of_subset():
     matrix = tabbed("!dataset_table_begin\nID_REF IDENTIFIER GSM1 GSM2 GI\nA TP53 1 2 77\n!dataset_table_end\n")
     read = table("^DATASET = GDS1\n" + subset.format("ill", "GSM2") + subset.format("well", "GSM1") + matrix)
     assert (columns(read), read.descriptions) == ({"A": ["1", "2"], "disease state": ["well", "ill"]}, {"A": "TP53"})
+
+
+def test_only_reads_a_packed_table_and_not_the_bytes_of_its_file(tmp_path):
+    with gzip.GzipFile("\nx2\n", "wb", fileobj=(packed := io.BytesIO())) as file:  # the name is stored as it is
+        file.write(b"x0,x1\n1,2\n")
+    (other := tmp_path / "other.csv.gz").write_bytes(packed.getvalue())
+    assert dataset(planted(), only=other).columns.names == ("x0", "x1")
