@@ -1,9 +1,12 @@
 PYTHON ?= python3
+OLDEST_PYTHON ?= 3.11
+NEWEST_PYTHON ?= 3.15
+ALL_EXTRAS := [cae,formats,cluster,dev]
 BIN := .venv/bin
 FSCLF := $(BIN)/fsclf
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo demo-search test lint reference
+.PHONY: demo demo-search test test-bounds test-lowest test-newest lint reference
 
 demo: .venv/with-core
 	$(FSCLF) select fcbf sample_data/tumours_train.csv | $(FSCLF) train stacking \
@@ -14,6 +17,18 @@ demo-search: .venv/with-search
 
 test: .venv/with-all
 	$(BIN)/pytest --quiet --numprocesses auto
+
+# Both ends of the version ranges in pyproject.toml. A Python is a version that uv can find, or a path.
+test-bounds: test-lowest test-newest
+
+test-lowest: INTERPRETER := $(OLDEST_PYTHON)
+test-lowest: RESOLUTION := lowest-direct
+test-newest: INTERPRETER := $(NEWEST_PYTHON)
+test-newest: RESOLUTION := highest
+test-lowest test-newest: $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear --python $(INTERPRETER) .venv/$@
+	VIRTUAL_ENV=.venv/$@ $(BIN)/uv pip install --quiet --resolution $(RESOLUTION) --editable '.$(ALL_EXTRAS)'
+	.venv/$@/bin/pytest --quiet --numprocesses auto
 
 lint: .venv/with-all
 	$(BIN)/ruff check .
@@ -27,9 +42,12 @@ reference: .venv/with-core
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
+$(BIN)/uv: | $(BIN)/pip
+	$(BIN)/pip install --quiet uv
+
 .venv/with-core: EXTRAS :=
 .venv/with-search: EXTRAS := [search]
-.venv/with-all: EXTRAS := [cae,formats,cluster,dev]
+.venv/with-all: EXTRAS := $(ALL_EXTRAS)
 .venv/with-%: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) '.$(EXTRAS)'
 	touch $@

@@ -11,7 +11,7 @@ import numpy as np
 from fsclf.fitted.composite import Blend, Chain
 from fsclf.learning.classifier import FoldingClassifier
 from fsclf.learning.fitting import learn
-from fsclf.learning.folds import sample, tested_rows
+from fsclf.learning.folds import independent_rows, sample, tested_rows
 from fsclf.learning.metrics import roc_auc
 from fsclf.learning.out_of_fold import InnerFolds, OutOfFold
 from fsclf.learning.recipe import Recipe
@@ -61,7 +61,7 @@ class Auto(FoldingClassifier):
         probabilities = np.stack([c.out_of_fold.probabilities if c.out_of_fold else priors for c in contenders], axis=1)
 
         of_true_class = probabilities[np.arange(len(rows)), :, data.y[rows]]
-        if data.class_counts.min() >= ENOUGH_TO_WEIGH:
+        if independent_rows(data).min() >= ENOUGH_TO_WEIGH:
             weights = _greedy(of_true_class, data.row_weights[rows])
         else:
             weights = _equal_among_the_best(of_true_class)
