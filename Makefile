@@ -1,6 +1,7 @@
 PYTHON ?= python3
 OLDEST_PYTHON ?= 3.11
-NEWEST_PYTHON ?= 3.15
+# The newest for which ONNX Runtime has a build.
+NEWEST_PYTHON ?= 3.14
 ALL_EXTRAS := [cae,formats,cluster,dev]
 BIN := .venv/bin
 FSCLF := $(BIN)/fsclf

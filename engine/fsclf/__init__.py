@@ -15,6 +15,8 @@ if TYPE_CHECKING:  # so that an editor shows each function's keywords and result
     from fsclf.commands.index import index as index
     from fsclf.commands.inspect import inspect as inspect
     from fsclf.commands.methods import methods as methods
+    from fsclf.commands.opening import load as load
+    from fsclf.commands.opening import read as read
     from fsclf.commands.predict import predict as predict
     from fsclf.commands.search import search as search
     from fsclf.commands.search import search_duplicates as search_duplicates
@@ -25,12 +27,10 @@ if TYPE_CHECKING:  # so that an editor shows each function's keywords and result
     from fsclf.commands.train import train as train
     from fsclf.model.model import Model as Model
     from fsclf.runtime.parallel import workers as workers
-    from fsclf.runtime.storage import load as load
     from fsclf.runtime.storage import restore as restore
-    from fsclf.tables.reading import read as read
 
 _HOMES = {
-    "read": "tables.reading",
+    "read": "commands.opening",
     "split": "commands.split",
     "select": "commands.select",
     "train": "commands.train",
@@ -41,7 +41,7 @@ _HOMES = {
     "inspect": "commands.inspect",
     "methods": "commands.methods",
     "Model": "model.model",
-    "load": "runtime.storage",
+    "load": "commands.opening",
     "restore": "runtime.storage",
     "workers": "runtime.parallel",
     "index": "commands.index",

@@ -58,8 +58,9 @@ def run(
             paths += _piped_paths() if source == "-" else [source]
         if "model" in options:
             options["model"] = streams.model(options["model"])
-        patterns = {"exclude": exclude or (), "include": include or ()}
-        done = fsclf.index(paths, index, rebuild=rebuild, prune=prune, **patterns, **options)
+        done = fsclf.index(
+            paths, index, rebuild=rebuild, prune=prune, exclude=exclude or (), include=include or (), **options
+        )
         changes = done if paths else None
     if str(export) == "-":
         with streams.destination(export) as stream:

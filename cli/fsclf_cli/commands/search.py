@@ -73,7 +73,7 @@ def run(
     text, image, without = [*_as_one_text(words), *(text or [])], image or [], without or []
     filters = {name: options.pop(name) for name in Filters.__annotations__ if name in options}
     queries, tags, duplicates = (options.pop(name, None) for name in ("queries", "tag", "duplicates"))
-    limit = {} if top is None else {"top": top}
+    limit: dict[str, Any] = {} if top is None else {"top": top}
     of_one_query = {"words": text, "--image": image, "--not": without, "--in": among != "images"}
     of_one_query |= {"--paths": paths, "-0": null, "--copy-to": copy_to}
 

@@ -82,7 +82,7 @@ class Storable:
             file.write(self.to_bytes())
 
 
-def restore(format_number: int, text: str, arrays: bytes, checksum: int) -> Any:
+def restore(format_number: int, text: str, arrays: bytes, checksum: int) -> Storable:
     """Rebuild a model from the plain data in its file."""
     if format_number > FORMAT:
         raise DataError(f"this model has format {format_number}, newer than this fsclf reads; upgrade fsclf")
@@ -94,12 +94,12 @@ def restore(format_number: int, text: str, arrays: bytes, checksum: int) -> Any:
 restore.__module__ = "fsclf"  # the name in every model file, whatever becomes of this module
 
 
-def load(path: PathLike) -> Any:
+def load(path: PathLike) -> Storable:
     """Open a model file without running any code from it."""
     return from_bytes(Path(path).read_bytes(), str(path))
 
 
-def from_bytes(content: bytes, name: str) -> Any:
+def from_bytes(content: bytes, name: str) -> Storable:
     if not content:
         raise DataError(f"{name} is empty")
     try:
