@@ -12,8 +12,8 @@ import numpy as np
 from fsclf.runtime.chunks import CELLS, in_chunks, slices
 
 # With so many rows and walks at once, their arrays and the nodes that they visit stay in the processor's cache.
-ROWS_AT_ONCE, WALKS_AT_ONCE = 4_000, 40_000
-STEPS_BETWEEN_SWEEPS = 5  # sweeping out the walks that have reached a leaf costs about as much as a step
+ROWS_AT_ONCE, WALKS_AT_ONCE = 2_000, 80_000
+STEPS_BETWEEN_SWEEPS = 4  # sweeping out the walks that have reached a leaf costs about as much as a step
 
 
 class _Walks(NamedTuple):

@@ -49,6 +49,12 @@ def test_a_caption_is_never_a_formula(cli, indexed, name, delimiter):
     assert items == {"'=1+1 red", *TRICKY[1:]}
 
 
+def test_a_weighted_query_photo_is_not_overwritten(cli, indexed):
+    Path("query.png").write_bytes(photo := Path("photos/1.png").read_bytes())
+    assert cli("search", "--image", "0.3:query.png", "--html", "query.png").status == 2
+    assert Path("query.png").read_bytes() == photo
+
+
 @pytest.mark.parametrize("among", ["images", "captions"])
 def test_the_contact_sheet_holds_pictures_and_inert_text(cli, indexed, among):
     cli("search", "--text", "</title><i>red", "--in", among, "--html", "sheet.html")
