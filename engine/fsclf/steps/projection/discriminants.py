@@ -1,4 +1,7 @@
-"""Fisher's discriminants, plain and under a Gaussian kernel."""
+"""Fisher's discriminants, plain and under a Gaussian kernel.
+
+A regression on the class indicators spans the same directions as Fisher's, so that is how they are found.
+"""
 
 from dataclasses import dataclass, replace
 from typing import TypeVar
@@ -14,7 +17,7 @@ from fsclf.learning.step import Context, setting
 from fsclf.steps.projection.pca import GAMMA_HELP
 from fsclf.tables.dataset import Dataset
 
-Form = TypeVar("Form", Linear, Kernel)
+Regression = TypeVar("Regression", Linear, Kernel)
 
 
 @dataclass(frozen=True)
@@ -25,11 +28,12 @@ class Lda:
 
     sees_labels = True
     projects = True
+    takes_weights = True
 
     def fit(self, data: Dataset, context: Context) -> Pipe:
         prepared = encoded(data, context.scale)
-        fitted = ridge(prepared.X, data.indicators[:, 1:], np.ones(len(data.y)), self.ridge)
-        return Pipe((*prepared.transforms, _whitened(fitted, prepared.X)))
+        regression = ridge(prepared.X, data.indicators[:, 1:], data.row_weights, self.ridge)
+        return Pipe((*prepared.transforms, _whitened(regression, prepared.X, data.row_weights)))
 
 
 @dataclass(frozen=True)
@@ -40,14 +44,16 @@ class KernelLda(Lda):
 
     def fit(self, data: Dataset, context: Context) -> Pipe:
         prepared = encoded(data, context.scale)
-        X, gamma = prepared.X, self.gamma * usual_gamma(prepared.X)
-        fitted = kernel_ridge(X, data.indicators[:, 1:], data.balancing_weights, self.ridge, gamma, context.seed)
-        return Pipe((*prepared.transforms, _whitened(fitted, X)))
+        X, gamma = prepared.X, self.gamma * usual_gamma(prepared.X, data.weights)
+        regression = kernel_ridge(X, data.indicators[:, 1:], data.balancing_weights, self.ridge, gamma, context.seed)
+        return Pipe((*prepared.transforms, _whitened(regression, X, data.row_weights)))
 
 
-def _whitened(form: Form, X: np.ndarray) -> Form:
-    """Regressing the class indicators spans Fisher's directions. This gives the outputs unit variance, uncorrelated."""
-    outputs = form.transform(X)
-    variances, axes = np.linalg.eigh(np.atleast_2d(np.cov(outputs.T)))
-    turn = axes / np.sqrt(np.maximum(variances, 1e-10))
-    return replace(form, weights=form.weights @ turn, bias=(form.bias - outputs.mean(axis=0)) @ turn)
+def _whitened(regression: Regression, X: np.ndarray, weights: np.ndarray) -> Regression:
+    """The regression with its outputs turned and scaled to be uncorrelated, at a mean of 0 and a variance of 1."""
+    outputs = regression.transform(X)
+    mean = np.average(outputs, axis=0, weights=weights)
+    covariance = (weights * (outputs - mean).T) @ (outputs - mean) / (weights.sum() - 1)
+    variances, axes = np.linalg.eigh(covariance)
+    whitening = axes / np.sqrt(np.maximum(variances, 1e-10))
+    return replace(regression, weights=regression.weights @ whitening, bias=(regression.bias - mean) @ whitening)

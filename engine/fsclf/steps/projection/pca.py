@@ -7,7 +7,7 @@ import numpy as np
 from fsclf.fitted.composite import Pipe
 from fsclf.fitted.distance import Kernel, rbf
 from fsclf.fitted.linear import Linear
-from fsclf.learning.algebra import landmarks, principal_axes, usual_gamma
+from fsclf.learning.algebra import LANDMARKS, landmarks, principal_axes, usual_gamma
 from fsclf.learning.preparation import encoded
 from fsclf.learning.step import Context, setting
 from fsclf.tables.dataset import Dataset
@@ -24,17 +24,22 @@ class Pca:
 
     sees_labels = False
     projects = True
+    takes_weights = True
 
     def fit(self, data: Dataset, context: Context) -> Pipe:
         prepared = encoded(data, context.scale)
-        mean = prepared.X.mean(axis=0)
-        variances, axes = principal_axes(prepared.X - mean)
+        mean = data.row_weights @ prepared.X / data.row_weights.sum()
+        centred = prepared.X - mean
+        centred *= np.sqrt(data.row_weights)[:, None]
+        variances, axes = principal_axes(centred)
         axes = axes[:, : self._how_many(variances)]
         return Pipe((*prepared.transforms, Linear(axes, -mean @ axes)))
 
     def _how_many(self, variances: np.ndarray) -> int:
-        enough = np.searchsorted(np.cumsum(variances), self.variance * variances.sum()) + 1
-        return max(1, min(self.components or int(enough), int((variances > 1e-10 * variances[0]).sum())))
+        """As many components as the settings ask for, but none that is only rounding."""
+        enough = int(np.searchsorted(np.cumsum(variances), self.variance * variances.sum())) + 1
+        rank = int((variances > 1e-10 * variances[0]).sum())
+        return max(1, min(self.components or enough, rank))
 
 
 @dataclass(frozen=True)
@@ -45,11 +50,17 @@ class KernelPca(Pca):
 
     def fit(self, data: Dataset, context: Context) -> Pipe:
         prepared = encoded(data, context.scale)
-        points, gamma = landmarks(prepared.X, np.ones(len(data.y)), context.seed), self.gamma * usual_gamma(prepared.X)
+        points = landmarks(prepared.X, data.row_weights, context.seed)
+        gamma = self.gamma * usual_gamma(prepared.X, data.weights)
+        weights = data.row_weights if len(data.y) <= LANDMARKS else np.ones(len(points))  # a sample is drawn by weight
+        shares, roots = weights / weights.sum(), np.sqrt(weights)[:, None]
+
         gram = rbf(points, points, gamma)
-        means = gram.mean(axis=0)
-        variances, vectors = np.linalg.eigh(gram - means - means[:, None] + means.mean())
-        variances, vectors = np.maximum(variances[::-1], 1e-12), vectors[:, ::-1]
+        means = shares @ gram
+        centred = gram - means - means[:, None] + means @ shares
+        variances, vectors = np.linalg.eigh(roots * centred * roots.T)
+        variances, vectors = np.maximum(variances[::-1], 1e-12), vectors[:, ::-1]  # the largest first
+
         count = self._how_many(variances)
-        weights = vectors[:, :count] / np.sqrt(variances[:count])
-        return Pipe((*prepared.transforms, Kernel(points, gamma, weights, -means @ weights)))
+        coefficients = roots * vectors[:, :count] / np.sqrt(variances[:count])
+        return Pipe((*prepared.transforms, Kernel(points, gamma, coefficients, -means @ coefficients)))

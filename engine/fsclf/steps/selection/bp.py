@@ -9,13 +9,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fsclf.learning.folds import draw, inner_folds
+from fsclf.learning.folds import Fold, draw, inner_folds
 from fsclf.learning.selection import Selection
 from fsclf.learning.step import Context, setting
 from fsclf.runtime.progress import track
 from fsclf.steps.selection.grouping import Standardised, group_features, summarise_groups
 from fsclf.steps.selection.networks import Rows, held_out_losses
 from fsclf.tables.dataset import Dataset
+
+FOLDS = 3  # one of which judges the networks
 
 
 @dataclass(frozen=True)
@@ -27,36 +29,42 @@ class NetworkElimination:
     rows: int = setting(400, "the most rows of a class to train on, and to score on", low=1)
 
     sees_labels = True
+    takes_weights = True
 
     def fit(self, data: Dataset, context: Context) -> Selection:
         outcome = Selection.of_varying(data, "the network is no better without it")
-        if not inner_folds(data, 3, context.seed):
+        folds = inner_folds(data, FOLDS, context.seed)
+        if not folds:
             outcome.summary.append("no rows can be held out to judge by, so all are kept")
             return outcome
-        data, learning, judging = self.sample(data, context.seed)
+        data, fold = self._sampled(data, folds[-1], context.seed)
         columns = Standardised.of(data, context, outcome)
         groups = group_features(data, context, columns, outcome)
 
-        def eliminate(features: np.ndarray) -> None:
-            while len(features) > 1:
-                group = columns.of_features(features)
-                X = group.Z * np.sqrt(len(group.Z))
-                inputs = np.vstack([np.ones(len(group.sources), bool), group.sources != features[:, None]])
-                learned, judged = (Rows.of(X[rows], data.y[rows], len(data.classes)) for rows in (learning, judging))
-                losses = held_out_losses(learned, judged, inputs, self.hidden, self.epochs, context.seed)
-                outcome.scores[features] = change = losses[1:] - losses[0]
-                if change.min() >= 0:
-                    break
-                outcome.drop(features[change.argmin()], f"held-out loss falls by {-change.min():.2g} without it")
-                features = np.delete(features, change.argmin())
-
         for features in track(groups.values(), "bp: groups", len(groups)):
-            eliminate(features)
+            while len(features) > 1:
+                changes = self._loss_changes(columns.of_features(features), features, data, fold, context.seed)
+                outcome.scores[features] = changes
+                if changes.min() >= 0:
+                    break
+                outcome.drop(features[changes.argmin()], f"held-out loss falls by {-changes.min():.2g} without it")
+                features = np.delete(features, changes.argmin())
         return summarise_groups(outcome, groups)
 
-    def sample(self, data: Dataset, seed: int) -> tuple[Dataset, np.ndarray, np.ndarray]:
-        """The rows in use, and which of them the networks learn from and are judged on."""
-        rng, most = np.random.default_rng(seed), np.full(len(data.classes), self.rows)
-        learning, judging = (rows[draw(data.y[rows], most, rng)] for rows in inner_folds(data, 3, seed)[-1])
-        both = np.arange(len(learning) + len(judging))
-        return data.rows(np.append(learning, judging)), both[: len(learning)], both[len(learning) :]
+    def _sampled(self, data: Dataset, fold: Fold, seed: int) -> tuple[Dataset, Fold]:
+        """At most `rows` of each class from each side of the fold, and the same fold among those rows."""
+        rng, limits = np.random.default_rng(seed), np.full(len(data.classes), self.rows)
+        train, test = (side[draw(data.y[side], limits, rng)] for side in fold)
+        positions = np.arange(len(train) + len(test))
+        return data.rows(np.append(train, test)), Fold(positions[: len(train)], positions[len(train) :])
+
+    def _loss_changes(
+        self, group: Standardised, features: np.ndarray, data: Dataset, fold: Fold, seed: int
+    ) -> np.ndarray:
+        """How much the held-out loss rises without each of the group's features."""
+        without_each = group.sources != features[:, None]
+        masks = np.vstack([np.ones(len(group.sources), bool), without_each])
+        standardised = data.with_features(group.z_scores, "z")
+        train, test = (Rows.of(standardised.rows(side)) for side in fold)
+        losses = held_out_losses(train, test, masks, self.hidden, self.epochs, seed)
+        return losses[1:] - losses[0]

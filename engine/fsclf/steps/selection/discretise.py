@@ -1,80 +1,115 @@
 """Fayyad and Irani's recursive splitting of numeric features against the class, by Weka's rules.
 
-All features are sorted at once, and every interval that is still open is split in the same round.
+The features are sorted and laid end to end, so that every interval of every feature is a range of positions. Position
+i is the gap before the ith value. All intervals that are still open are then split in the same round.
 """
+
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-TIE = 1e-12
+from fsclf.tables.dataset import Dataset
+
+TIE = 1e-12  # bits a row
+LEAST_WEIGHT = 1e-6  # a smaller difference between running sums of weights is rounding
 
 
-def n_log_n(count: int) -> np.ndarray:
-    """A table of n log2 n, so that entropies of counts need no logarithms."""
-    n = np.arange(count + 1, dtype=float)
-    return n * np.log2(np.maximum(n, 1))
+@dataclass(frozen=True)
+class Discretiser:
+    data: Dataset  # only its labels and weights are used
+
+    def find_cuts(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The cuts of each row of `values`, which is a feature. Gives each cut's feature and value, sorted by both."""
+        features, rows = values.shape
+        values = np.where(np.isnan(values), np.inf, values)  # missing values sort last and take no part
+        order = np.argsort(values)
+        labels = self._small_labels[order].ravel()
+        counts_before = self._running_counts(labels, order)
+        order += np.arange(features)[:, None] * rows
+        ordered = values.take(order.ravel())
+
+        rises = np.concatenate([[True], ordered[1:] != ordered[:-1], [True]])
+        rises_before = np.concatenate([[0], np.cumsum(rises, dtype=np.int32)], dtype=np.int32)
+        is_beside_a_tie = ~rises[:-2] | ~rises[2:]
+        # The best cut never parts two lone values of one class.
+        candidates = 1 + np.flatnonzero(rises[1:-1] & ((labels[1:] != labels[:-1]) | is_beside_a_tie))
+
+        low = np.arange(features) * rows
+        high = low + (values < np.inf).sum(axis=1)
+        cuts = [np.empty(0, int)]
+        while True:
+            can_split = np.searchsorted(candidates, low, "right") < np.searchsorted(candidates, high)
+            if not can_split.any():
+                break
+            low, high = low[can_split], high[can_split]
+            best = self._best_cuts(counts_before, candidates, low, high)
+            left = counts_before[:, best] - counts_before[:, low]
+            right = counts_before[:, high] - counts_before[:, best]
+            accepted = self._passes_mdl_test(left, right, choices=rises_before[high] - rises_before[low + 1])
+            cuts.append(best[accepted])
+            low, high = np.append(low[accepted], best[accepted]), np.append(best[accepted], high[accepted])
+
+        positions = np.sort(np.concatenate(cuts))
+        below, above = ordered[positions - 1], ordered[positions]
+        middle = (below + above) / 2
+        return positions // rows, np.where(middle < above, middle, below)  # rounding can lift the middle to the top
+
+    def _running_counts(self, labels: np.ndarray, order: np.ndarray) -> np.ndarray:
+        """The weight of each class before each position."""
+        weights = None if self.data.weights is None else self.data.weights[order].ravel()
+        counts = np.zeros((len(self.data.classes), len(labels) + 1), np.int32 if weights is None else float)
+        for label, running in enumerate(counts):
+            amounts = labels == label if weights is None else (labels == label) * weights
+            np.cumsum(amounts, dtype=counts.dtype, out=running[1:])
+        return counts
+
+    def _best_cuts(
+        self, counts_before: np.ndarray, candidates: np.ndarray, low: np.ndarray, high: np.ndarray
+    ) -> np.ndarray:
+        """In each interval, the lowest of the cuts that leave the least class entropy."""
+        first = np.searchsorted(candidates, low, "right")
+        sizes = np.searchsorted(candidates, high) - first
+        starts = np.cumsum(sizes) - sizes  # of each interval's candidates in `positions`
+        positions = candidates[np.arange(sizes.sum()) + np.repeat(first - starts, sizes)]
+
+        left_total, right_total = np.zeros((2, len(positions)), counts_before.dtype)
+        bits = np.zeros(len(positions))
+        for running in counts_before:
+            here = running[positions]
+            left, right = here - np.repeat(running[low], sizes), np.repeat(running[high], sizes) - here
+            bits -= self._n_log_n(left) + self._n_log_n(right)
+            left_total += left
+            right_total += right
+        bits += self._n_log_n(left_total) + self._n_log_n(right_total)
+
+        near_least = np.minimum.reduceat(bits, starts) + TIE * (left_total[starts] + right_total[starts])
+        best = np.flatnonzero(bits <= np.repeat(near_least, sizes))
+        return positions[best[np.searchsorted(best, starts)]]
+
+    def _passes_mdl_test(self, left: np.ndarray, right: np.ndarray, choices: np.ndarray) -> np.ndarray:
+        """Whether a cut saves more bits than it costs. Weka charges for the distinct cuts on offer, not every row."""
+        counts = np.array([left + right, left, right])  # the whole and its sides, by classes, by intervals
+        rows, classes = counts.sum(axis=1), (counts > LEAST_WEIGHT).sum(axis=1)
+        bits = self._n_log_n(rows) - self._n_log_n(counts).sum(axis=1)
+        gain = bits[0] - bits[1] - bits[2]
+
+        whole_code, left_code, right_code = classes * bits / rows
+        class_subsets = classes[0] * np.log2(3) + np.log2(1 - 2 * 3.0 ** -classes[0])  # log2(3^k - 2), without overflow
+        return (gain > TIE) & (gain > np.log2(choices) + class_subsets - whole_code + left_code + right_code)
+
+    def _n_log_n(self, counts: np.ndarray) -> np.ndarray:
+        """n log2 n, from a table where the counts are whole."""
+        return self._table.take(counts) if self.data.weights is None else _n_log_n(counts)
+
+    @cached_property
+    def _table(self) -> np.ndarray:
+        return _n_log_n(np.arange(len(self.data.y) + 1.0))
+
+    @cached_property
+    def _small_labels(self) -> np.ndarray:
+        return self.data.y.astype(np.int16)
 
 
-def find_cuts(values: np.ndarray, y: np.ndarray, classes: int, table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The cuts of each row of `values`, as the row of each cut and its value, in order of both."""
-    features, rows = values.shape
-    values = np.where(np.isnan(values), np.inf, values)  # missing values sort last and take no part
-    order = np.argsort(values)
-    labels = y.astype(np.int16)[order].ravel()
-    order += np.arange(features)[:, None] * rows
-    ordered = values.take(order.ravel())
-
-    # Position i lies between ordered[i - 1] and ordered[i]. Counts up to it run on through all the features.
-    rises = np.concatenate([[True], ordered[1:] != ordered[:-1], [True]])
-    rises_before = np.concatenate([[0], np.cumsum(rises, dtype=np.int32)], dtype=np.int32)
-    counts_before = np.zeros((classes, len(ordered) + 1), np.int32)
-    for label in range(classes):
-        np.cumsum(labels == label, dtype=np.int32, out=counts_before[label, 1:])
-    # The best cut never parts two lone values of one class.
-    candidates = 1 + np.flatnonzero(rises[1:-1] & ((labels[1:] != labels[:-1]) | ~rises[:-2] | ~rises[2:]))
-
-    low = np.arange(features) * rows
-    high = low + (values < np.inf).sum(axis=1)
-    cuts = [np.empty(0, int)]
-    while len(low):
-        first, last = np.searchsorted(candidates, low, "right"), np.searchsorted(candidates, high)
-        low, high, first, sizes = (part[last > first] for part in (low, high, first, last - first))
-        if not len(low):
-            break
-        best = _best_cuts(counts_before, candidates, low, high, first, sizes, table)
-        left, right = counts_before[:, best] - counts_before[:, low], counts_before[:, high] - counts_before[:, best]
-        accepted = _worth_it(left, right, rises_before[high] - rises_before[low + 1], table)
-        cuts.append(best[accepted])
-        low, high = np.append(low[accepted], cuts[-1]), np.append(cuts[-1], high[accepted])
-    found = np.sort(np.concatenate(cuts))
-    middle = (ordered[found - 1] + ordered[found]) / 2
-    return found // rows, np.where(middle < ordered[found], middle, ordered[found - 1])
-
-
-def _best_cuts(
-    counts_before: np.ndarray,
-    candidates: np.ndarray,
-    low: np.ndarray,
-    high: np.ndarray,
-    first: np.ndarray,
-    sizes: np.ndarray,
-    table: np.ndarray,
-) -> np.ndarray:
-    """In each interval, the lowest of the cuts that leave the least class entropy."""
-    starts = np.cumsum(sizes) - sizes
-    at = candidates[np.arange(sizes.sum()) + np.repeat(first - starts, sizes)]
-    bits = table[at - np.repeat(low, sizes)] + table[np.repeat(high, sizes) - at]
-    for before in counts_before:
-        here = before[at]
-        bits -= table.take(here - np.repeat(before[low], sizes)) + table.take(np.repeat(before[high], sizes) - here)
-    least = np.flatnonzero(bits <= np.repeat(np.minimum.reduceat(bits, starts) + TIE * (high - low), sizes))
-    return at[least[np.searchsorted(least, starts)]]
-
-
-def _worth_it(left: np.ndarray, right: np.ndarray, choices: np.ndarray, table: np.ndarray) -> np.ndarray:
-    """The minimum description length test. Weka charges for the distinct cuts on offer, not for every row."""
-    sides = np.array([left + right, left, right])
-    rows, present = sides.sum(axis=1), (sides > 0).sum(axis=1)
-    bits = table[rows] - table[sides].sum(axis=1)
-    gain, code = bits[0] - bits[1] - bits[2], present * bits / rows
-    outcomes = present[0] * np.log2(3) + np.log2(1 - 2 * 3.0 ** -present[0])
-    return (gain > TIE) & (gain > np.log2(choices) + outcomes - code[0] + code[1] + code[2])
+def _n_log_n(counts: np.ndarray) -> np.ndarray:
+    return counts * np.log2(np.maximum(counts, 1e-300))

@@ -12,16 +12,17 @@ from functools import partial
 
 import numpy as np
 
-from fsclf.learning.preparation import moments
 from fsclf.learning.selection import Selection
 from fsclf.learning.step import Context, setting
 from fsclf.runtime.chunks import in_chunks, slices
 from fsclf.runtime.parallel import in_threads
-from fsclf.steps.selection.discretise import find_cuts, n_log_n
+from fsclf.steps.selection.discretise import Discretiser
+from fsclf.steps.selection.moderated import ClassMoments
+from fsclf.steps.selection.uncertainty import MISSING_BIN, ROUNDING, uncertainty_with
 from fsclf.tables.dataset import Dataset
 
-EQUAL = 1e-8
-MISSING_BIN = 0
+WEKAS_TOLERANCE = 1e-8  # uncertainties this close are equal, and equality removes a feature
+CELLS_PER_RUN = 1 << 17
 
 
 @dataclass(frozen=True)
@@ -32,107 +33,77 @@ class Fcbf:
     threshold: float = setting(0.0, "drop features whose SU is no higher", high=1)
 
     sees_labels = True
+    takes_weights = True
 
     def fit(self, data: Dataset, context: Context) -> Selection:
-        names, outcome = data.columns.names, Selection.of_varying(data, "relevant and not redundant")
+        outcome = Selection.of_varying(data, "relevant and not redundant")
         features, bins = binned(data)
-        relevance = uncertainty_with(data.y + 1, bins, np.arange(len(bins)))
+        relevance = uncertainty_with(data.y + 1, bins, np.arange(len(bins)), data.weights)
         outcome.scores[:] = 0
         outcome.scores[features] = relevance
-        weak = "no information about the class" if not self.threshold else f"SU not above {self.threshold:g}"
-        outcome.drop(outcome.selected & (outcome.scores <= self.threshold), weak)
+        too_weak = f"SU not above {self.threshold:g}" if self.threshold else "no information about the class"
+        outcome.drop(outcome.selected & (outcome.scores <= self.threshold), too_weak)
 
         ranking = _ranked(data, features, relevance)
         waiting, kept = ranking[outcome.selected[features[ranking]]], 0
         while len(waiting) and kept != self.top:
             leader, rest = waiting[0], waiting[1:]
+            leader_name = data.columns.names[features[leader]]
             kept += 1
-            redundant = uncertainty_with(bins[leader], bins, rest) > relevance[rest] - EQUAL
+            is_redundant = uncertainty_with(bins[leader], bins, rest, data.weights) > relevance[rest] - WEKAS_TOLERANCE
             outcome.note("rank", features[leader], kept)
-            outcome.note("displaced_by", features[rest[redundant]], names[features[leader]])
-            outcome.drop(features[rest[redundant]], f"redundant with {names[features[leader]]}")
-            waiting = rest[~redundant]
+            outcome.note("displaced_by", features[rest[is_redundant]], leader_name)
+            outcome.drop(features[rest[is_redundant]], f"redundant with {leader_name}")
+            waiting = rest[~is_redundant]
         outcome.drop(features[waiting], f"not among the top {self.top}")
+
+        if self.top and 0 < kept < min(self.top, data.X.shape[1]):
+            outcome.warning = (
+                f"kept {kept} of the {self.top} features asked for, as the others are redundant or tell nothing; "
+                f"anova:top={self.top} keeps the best {self.top} even if they tell the same"
+            )
         return outcome
 
 
 def binned(data: Dataset) -> tuple[np.ndarray, np.ndarray]:
-    """The features that have more than one bin, and for each of them every row's bin, counted from 1."""
-    table, categorical = n_log_n(len(data.y)), data.columns.levels > 0
-
-    def bin_run(run: slice) -> tuple[np.ndarray, np.ndarray]:
-        values, is_category = np.ascontiguousarray(data.X[:, run].T), categorical[run]
-        owner, cuts = find_cuts(values, data.y, len(data.classes), table)
-        useful = np.flatnonzero(is_category | (np.bincount(owner, minlength=len(values)) > 0))
-        values, nth = values[useful], np.arange(len(owner)) - np.searchsorted(owner, owner)
-        edges = np.full((nth.max(initial=0) + 1, len(useful)), np.inf)
-        edges[nth, np.searchsorted(useful, owner)] = cuts
-        bins = np.ones(values.shape, np.int32)
-        for edge in edges:
-            bins += values > edge[:, None]
-        bins[is_category[useful]] = np.nan_to_num(values[is_category[useful]]) + 1
-        bins[np.isnan(values)] = MISSING_BIN
-        return useful + run.start, bins.astype(np.min_scalar_type(bins.max(initial=0)))
-
-    features, bins = zip(*in_threads(bin_run, slices(data.X.shape[1], len(data.y), 1 << 17)))
+    """The features that have more than one bin, and for each of them every row's bin."""
+    runs = slices(data.X.shape[1], len(data.y), CELLS_PER_RUN)
+    features, bins = zip(*in_threads(partial(_bin_run, Discretiser(data), data), runs))
     return np.concatenate(features), np.concatenate(bins)
 
 
-def uncertainty_with(other: np.ndarray, bins: np.ndarray, chosen: np.ndarray) -> np.ndarray:
-    """The SU of one binned column with each chosen row of `bins`."""
-    return in_chunks(partial(_uncertainty, other.astype(np.intp), bins), chosen, len(other))
+def _bin_run(discretiser: Discretiser, data: Dataset, run: slice) -> tuple[np.ndarray, np.ndarray]:
+    values, is_categorical = np.ascontiguousarray(data.X[:, run].T), data.columns.levels[run] > 0
+    owners, cuts = discretiser.find_cuts(values)
+    useful = np.flatnonzero(is_categorical | (np.bincount(owners, minlength=len(values)) > 0))
+    values, is_categorical = values[useful], is_categorical[useful]
 
-
-def _uncertainty(other: np.ndarray, bins: np.ndarray, chosen: np.ndarray) -> np.ndarray:
-    chunk = bins[chosen]
-    height, width = int(other.max()) + 1, int(chunk.max(initial=1)) + 1
-    cells = chunk + other * width
-    cells += np.arange(len(chunk))[:, None] * (height * width)
-    counts = np.bincount(cells.ravel(), minlength=len(chunk) * height * width).reshape(-1, height, width)
-    joint = _missing_shared_out(np.ascontiguousarray(counts.transpose(1, 2, 0), float))
-    first, second = _entropy(joint.sum(axis=1)), _entropy(joint.sum(axis=0))
-    shared = first + second - _entropy(joint.reshape((height - 1) * (width - 1), len(chunk)))
-    return np.where((shared > 1e-12) & (np.minimum(first, second) > 1e-12), 2 * shared / (first + second + 1e-300), 0)
-
-
-def _missing_shared_out(counts: np.ndarray) -> np.ndarray:
-    """Tables without their missing bins, whose rows are spread over the other bins in proportion."""
-    joint = counts[1:, 1:]
-    if not counts[MISSING_BIN].any() and not counts[:, MISSING_BIN].any():
-        return joint
-    first, second = _shares(counts[1:].sum(axis=1)), _shares(counts[:, 1:].sum(axis=0))
-    lacking_one = first[:, None] * counts[MISSING_BIN, 1:] + counts[1:, MISSING_BIN, None] * second
-    return joint + lacking_one + counts[MISSING_BIN, MISSING_BIN] * joint / np.maximum(joint.sum(axis=(0, 1)), 1)
-
-
-def _shares(counts: np.ndarray) -> np.ndarray:
-    return counts / np.maximum(counts.sum(axis=0), 1e-300)
-
-
-def _entropy(counts: np.ndarray) -> np.ndarray:
-    shares = _shares(counts)
-    return -(shares * np.log2(np.where(shares > 0, shares, 1))).sum(axis=0)
+    # A value's bin is one more than the number of its feature's cuts that lie below it.
+    nth_cut = np.arange(len(owners)) - np.searchsorted(owners, owners)
+    edges = np.full((nth_cut.max(initial=0) + 1, len(useful)), np.inf)
+    edges[nth_cut, np.searchsorted(useful, owners)] = cuts
+    bins = np.ones(values.shape, np.int32)
+    for edge in edges:
+        bins += values > edge[:, None]
+    bins[is_categorical] = np.nan_to_num(values[is_categorical]) + 1
+    bins[np.isnan(values)] = MISSING_BIN
+    return useful + run.start, bins.astype(np.min_scalar_type(bins.max(initial=0)))
 
 
 def _ranked(data: Dataset, features: np.ndarray, relevance: np.ndarray) -> np.ndarray:
-    """Positions in `features` by falling SU, ties broken by F and then by name."""
+    """Positions in `features` by falling SU, with ties broken by F and then by name."""
     order = np.argsort(-relevance)
-    level = np.empty(len(order), int)
-    level[order] = np.cumsum(np.diff(relevance[order], prepend=1) < -1e-12)
-    tied = np.flatnonzero(np.bincount(level, minlength=1)[level] > 1)
-    strength = np.zeros(len(order), np.float32)  # single precision hides the order in which rows were summed
-    strength[tied] = in_chunks(partial(_anova_f, data), features[tied], len(data.y))
-    return np.lexsort((np.array([data.columns.names[at] for at in features]), -strength, level))
+    tiers = np.empty(len(order), int)  # features of equal SU share a tier
+    tiers[order] = np.cumsum(np.diff(relevance[order], prepend=1) < -ROUNDING)
+    tied = np.flatnonzero(np.bincount(tiers, minlength=1)[tiers] > 1)
+    f_values = np.zeros(len(order), np.float32)  # single precision hides the order in which rows were summed
+    f_values[tied] = in_chunks(partial(_anova_f, data), features[tied], len(data.y))
+    names = np.array([data.columns.names[at] for at in features])
+    return np.lexsort((names, -f_values, tiers))
 
 
 def _anova_f(data: Dataset, features: np.ndarray) -> np.ndarray:
-    """One-way F of each feature, up to a factor that all share."""
-    X = data.X[:, features]
-    known, overall = ~np.isnan(X), moments(X)[0]
-    between, within = np.zeros((2, len(features)))
-    for label in range(len(data.classes)):
-        rows = data.y == label
-        count, (mean, variance) = known[rows].sum(axis=0), moments(X[rows])
-        between += count * np.square(mean - overall)
-        within += count * variance
-    return between / (within + 1e-12 * between + 1e-300) * (known.sum(axis=0) - len(data.classes))
+    """The one-way F of each feature, up to a factor that all share."""
+    by_class = ClassMoments.of(data.X[:, features], data.y, data.row_weights, len(data.classes))
+    residual_df = by_class.counts.sum(axis=0) - len(data.classes)
+    return residual_df * by_class.between / (by_class.within + ROUNDING * by_class.between + 1e-300)

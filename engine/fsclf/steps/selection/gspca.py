@@ -9,10 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fsclf.learning.algebra import principal_axes
 from fsclf.learning.selection import Selection
 from fsclf.learning.step import Context, setting
-from fsclf.steps.selection.grouping import Standardised, group_features, summarise_groups
+from fsclf.steps.selection.grouping import DIGITS, Standardised, group_features, summarise_groups, typicality
 from fsclf.steps.selection.spca import PENALTY_HELP, SparsePca
 from fsclf.tables.dataset import Dataset
 
@@ -31,26 +30,33 @@ class GroupedSparsePca(SparsePca):
         columns = Standardised.of(data, context, outcome)
         groups = group_features(data, context, columns, outcome)
         for features in groups.values():
-            self._thin(columns.of_features(features[data.columns.levels[features] == 0]), data, outcome)
-            self.judge(columns.of_features(features[outcome.selected[features]]), outcome)
+            numeric = features[data.columns.levels[features] == 0]
+            self._drop_near_twins(columns.of_features(numeric), data, outcome)
+            remaining = features[outcome.selected[features]]
+            self.select_by_loadings(columns.of_features(remaining), outcome)
         if groups:
             self._raise_penalty(groups, outcome)
         return summarise_groups(outcome, groups)
 
-    def _thin(self, group: Standardised, data: Dataset, outcome: Selection) -> None:
+    def _drop_near_twins(self, group: Standardised, data: Dataset, outcome: Selection) -> None:
+        """From the most typical feature down, each one that is still in drops those that are too like it."""
         if len(group.sources) < 2:
             return
         names = [data.columns.names[at] for at in group.sources]
-        typicality = np.abs(principal_axes(group.Z)[1][:, 0]).round(9)
-        for column in np.lexsort((names, -typicality)):
+        for column in np.lexsort((names, -typicality(group.Z).round(DIGITS))):
             if outcome.selected[group.sources[column]]:
-                twins = (np.abs(group.Z[:, column] @ group.Z).round(9) > self.twins) & outcome.selected[group.sources]
-                twins[column] = False
-                outcome.drop(group.sources[twins], f"near twin of {names[column]}")
+                correlations = np.abs(group.Z[:, column] @ group.Z).round(DIGITS)
+                is_twin = (correlations > self.twins) & outcome.selected[group.sources]
+                is_twin[column] = False
+                outcome.drop(group.sources[is_twin], f"near twin of {names[column]}")
 
     def _raise_penalty(self, groups: dict[str, np.ndarray], outcome: Selection) -> None:
-        entry = np.where(outcome.selected, outcome.details["enters_at"], 0).astype(float)
-        strength = np.nan_to_num(outcome.scores)
-        entry[[features[strength[features].argmax()] for features in groups.values()]] = np.inf
-        late = np.lexsort((-strength, -entry))[max(len(groups), int(self.share * len(entry))) :]
+        """Keep the share of the features that enter the path first, and always the strongest of each group."""
+        entry_penalties = np.where(outcome.selected, outcome.details["enters_at"], 0).astype(float)
+        loadings = np.nan_to_num(outcome.scores)
+        strongest = [features[loadings[features].argmax()] for features in groups.values()]
+        entry_penalties[strongest] = np.inf
+
+        room = max(len(groups), int(self.share * len(loadings)))
+        late = np.lexsort((-loadings, -entry_penalties))[room:]
         outcome.drop(late[outcome.selected[late]], f"enters the path after {self.share:.0%} of the features")

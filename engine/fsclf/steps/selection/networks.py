@@ -5,64 +5,87 @@ from typing import NamedTuple
 import numpy as np
 
 from fsclf.runtime.chunks import in_chunks
+from fsclf.tables.dataset import Dataset
 
-STEP, MOMENTUM, SMOOTHING, DECAY = 0.05, 0.9, 0.999, 0.001  # of Adam, and the ridge on all weights
+LEARNING_RATE, BETA_1, BETA_2 = 0.05, 0.9, 0.999  # of Adam
+WEIGHT_DECAY = 0.001
 
 
 class Rows(NamedTuple):
     inputs: np.ndarray  # features by rows, and a last row of ones for the bias
     targets: np.ndarray  # outputs by rows; two classes need one output
-    weights: np.ndarray  # equal in sum for each class
+    weights: np.ndarray  # with a sum of 1, of which each class has the same share
 
     @classmethod
-    def of(cls, X: np.ndarray, y: np.ndarray, classes: int) -> "Rows":
-        weights = 1 / np.bincount(y)[y]
-        targets = np.eye(classes)[1 if classes == 2 else 0 :, y]
-        parts = np.vstack([X.T, np.ones(len(X))]), targets, weights / weights.sum()
+    def of(cls, data: Dataset) -> "Rows":
+        inputs = np.vstack([data.X.T, np.ones(len(data.y))])
+        weights = data.balancing_weights
+        parts = inputs, data.scored_classes.T, weights / weights.sum()
         return cls(*(np.ascontiguousarray(part, np.float32) for part in parts))
 
 
-def held_out_losses(learning: Rows, judging: Rows, seen: np.ndarray, hidden: int, epochs: int, seed: int) -> np.ndarray:
-    """The log loss on `judging` of one network per row of `seen`, which flags the features that it is given."""
+class Layers(NamedTuple):
+    """The parameters of all the networks, or their gradients. The first axis of each is the network."""
 
-    def train_and_judge(flags: np.ndarray) -> np.ndarray:
-        scores = _forward(_train(learning, flags, hidden, epochs, seed), judging.inputs)[1]
-        return ((np.logaddexp(0, scores) - judging.targets * scores) @ judging.weights).sum(axis=1)
-
-    return in_chunks(train_and_judge, seen, hidden * len(learning.weights)).astype(float)
+    hidden: np.ndarray  # hidden units by inputs
+    output: np.ndarray  # outputs by hidden units
+    output_bias: np.ndarray
 
 
-def _train(rows: Rows, seen: np.ndarray, hidden: int, epochs: int, seed: int) -> list[np.ndarray]:
-    rng, (networks, features), outputs = np.random.default_rng(seed), seen.shape, len(rows.targets)
-    mask = np.column_stack([seen, np.ones(networks)]).astype(np.float32)[:, None]
-    starts = rng.normal(0, (features + hidden) ** -0.5, (hidden, features + 1)), rng.normal(0, 0.3, (outputs, hidden))
-    shaped = [np.tile(start, (networks, 1, 1)) for start in (*starts, np.zeros((outputs, 1)))]
-    shaped[0] *= mask
-    weights = np.concatenate(shaped, axis=None, dtype=np.float32)  # one array for Adam; the layers are views of it
-    parts = np.split(weights, np.cumsum([layer.size for layer in shaped])[:-1])
-    layers = [part.reshape(layer.shape) for part, layer in zip(parts, shaped)]
-    mean, square = np.zeros_like(weights), np.zeros_like(weights)
+def held_out_losses(train: Rows, test: Rows, masks: np.ndarray, hidden: int, epochs: int, seed: int) -> np.ndarray:
+    """The log loss on the test rows of one network for each row of `masks`, which flags the features that it sees."""
+
+    def train_and_test(masks: np.ndarray) -> np.ndarray:
+        _, log_odds = forward(_train(train, masks, hidden, epochs, seed), test.inputs)
+        losses = np.logaddexp(0, log_odds) - test.targets * log_odds
+        return (losses @ test.weights).sum(axis=1)
+
+    return in_chunks(train_and_test, masks, hidden * len(train.weights)).astype(float)
+
+
+def forward(layers: Layers, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The hidden activity and the log-odds. The sigmoid is tanh, which differs only in scale and is faster."""
+    networks, units, _ = layers.hidden.shape
+    activity = (layers.hidden.reshape(networks * units, -1) @ inputs).reshape(networks, units, -1)
+    np.tanh(activity, out=activity)
+    return activity, layers.output @ activity + layers.output_bias
+
+
+def gradients(layers: Layers, rows: Rows) -> Layers:
+    """Those of the weighted log loss, by backpropagation."""
+    activity, log_odds = forward(layers, rows.inputs)
+    probabilities = np.tanh(log_odds / 2) / 2 + 0.5
+    residuals = (probabilities - rows.targets) * rows.weights
+    for_output = residuals @ activity.transpose(0, 2, 1)
+
+    errors = np.subtract(1, np.square(activity, out=activity), out=activity)  # the derivative of tanh, in place
+    errors *= np.einsum("noh,nor->nhr", layers.output, residuals)
+    for_hidden = (errors.reshape(-1, errors.shape[2]) @ rows.inputs.T).reshape(layers.hidden.shape)
+    return Layers(for_hidden, for_output, residuals.sum(axis=2, keepdims=True))
+
+
+def _train(rows: Rows, masks: np.ndarray, hidden: int, epochs: int, seed: int) -> Layers:
+    input_masks = np.column_stack([masks, np.ones(len(masks))]).astype(np.float32)[:, None]
+    start = _random_layers(input_masks, hidden, len(rows.targets), seed)
+
+    # Adam updates one flat array, and the layers are views of it.
+    parameters = np.concatenate(start, axis=None, dtype=np.float32)
+    parts = np.split(parameters, np.cumsum([layer.size for layer in start])[:-1])
+    layers = Layers(*(part.reshape(layer.shape) for part, layer in zip(parts, start)))
+    mean, mean_square = np.zeros_like(parameters), np.zeros_like(parameters)
     for epoch in range(1, epochs + 1):
-        slope = np.concatenate(_slopes(layers, rows, mask), axis=None) + DECAY * weights
-        mean += (1 - MOMENTUM) * (slope - mean)
-        square += (1 - SMOOTHING) * (slope * slope - square)
-        weights -= STEP * (1 - SMOOTHING**epoch) ** 0.5 / (1 - MOMENTUM**epoch) * mean / (np.sqrt(square) + 1e-8)
+        for_hidden, *for_outputs = gradients(layers, rows)
+        gradient = np.concatenate([for_hidden * input_masks, *for_outputs], axis=None) + WEIGHT_DECAY * parameters
+        mean += (1 - BETA_1) * (gradient - mean)
+        mean_square += (1 - BETA_2) * (gradient * gradient - mean_square)
+        rate = LEARNING_RATE * (1 - BETA_2**epoch) ** 0.5 / (1 - BETA_1**epoch)
+        parameters -= rate * mean / (np.sqrt(mean_square) + 1e-8)
     return layers
 
 
-def _forward(layers: list[np.ndarray], inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Hidden activity and output scores. The sigmoid is written as tanh, which differs only in scale and is faster."""
-    first, second, bias = layers
-    activity = (first.reshape(-1, len(inputs)) @ inputs).reshape(len(first), -1, inputs.shape[1])
-    np.tanh(activity, out=activity)
-    return activity, second @ activity + bias
-
-
-def _slopes(layers: list[np.ndarray], rows: Rows, mask: np.ndarray) -> tuple[np.ndarray, ...]:
-    activity, scores = _forward(layers, rows.inputs)
-    excess = (np.tanh(scores / 2) / 2 + 0.5 - rows.targets) * rows.weights
-    for_second = excess @ activity.transpose(0, 2, 1)
-    np.subtract(1, np.square(activity, out=activity), out=activity)
-    activity *= np.einsum("noh,nor->nhr", layers[1], excess)
-    for_first = (activity.reshape(-1, activity.shape[2]) @ rows.inputs.T).reshape(layers[0].shape)
-    return for_first * mask, for_second, excess.sum(axis=2, keepdims=True)
+def _random_layers(input_masks: np.ndarray, hidden: int, outputs: int, seed: int) -> Layers:
+    """The same random start for every network, but with zeros for the inputs that it may not see."""
+    rng, (networks, _, inputs) = np.random.default_rng(seed), input_masks.shape
+    first = rng.normal(0, (inputs - 1 + hidden) ** -0.5, (hidden, inputs))
+    second = rng.normal(0, 0.3, (outputs, hidden))
+    return Layers(first * input_masks, np.tile(second, (networks, 1, 1)), np.zeros((networks, outputs, 1)))

@@ -11,6 +11,7 @@ import numpy as np
 from fsclf.learning.selection import Selection
 from fsclf.learning.step import Context, setting
 from fsclf.steps.selection.grouping import UNGROUPED, Standardised, group_features, summarise_groups
+from fsclf.steps.selection.moderated import ClassMoments
 from fsclf.tables.dataset import Dataset
 
 TWINS = 1 - 1e-9
@@ -25,23 +26,26 @@ class PartialCorrelation:
     shrinkage: float = setting(0.001, "added to the correlation matrix's diagonal", low=1e-9)
 
     sees_labels = True
+    takes_weights = True
 
     def fit(self, data: Dataset, context: Context) -> Selection:
         outcome = Selection.of_varying(data, "in no strong pair with a better feature")
-        outcome.reasons[outcome.selected & (data.columns.levels > 0)] = "categorical, so not compared"
+        is_numeric = data.columns.levels == 0
+        outcome.reasons[outcome.selected & ~is_numeric] = "categorical, so not compared"
         columns = Standardised.of(data, context, outcome)
-        outcome.scores[columns.sources] = np.where(data.columns.levels[columns.sources], np.nan, f_values(columns))
+        outcome.scores[columns.sources] = np.where(is_numeric[columns.sources], f_values(columns), np.nan)
         if context.feature_groups is None and len(columns.sources) <= ONE_GROUP_FEATURES:
             groups = {UNGROUPED: np.flatnonzero(outcome.selected)}
         else:
             groups = group_features(data, context, columns, outcome)
+
         for features in groups.values():
-            group = columns.of_features(features[data.columns.levels[features] == 0])
+            group = columns.of_features(features[is_numeric[features]])
             correlations = group.Z.T @ group.Z
             _drop_weaker(correlations, TWINS, "correlation", group.sources, data, outcome)
-            left = outcome.selected[group.sources]
-            partial = partial_correlations(correlations[np.ix_(left, left)], self.shrinkage)
-            _drop_weaker(partial, self.limit, "partial correlation", group.sources[left], data, outcome)
+            remaining = outcome.selected[group.sources]
+            partial = partial_correlations(correlations[np.ix_(remaining, remaining)], self.shrinkage)
+            _drop_weaker(partial, self.limit, "partial correlation", group.sources[remaining], data, outcome)
         return summarise_groups(outcome, groups)
 
 
@@ -51,24 +55,26 @@ def partial_correlations(correlations: np.ndarray, shrinkage: float) -> np.ndarr
 
 
 def f_values(columns: Standardised) -> np.ndarray:
-    """The class means' squared distances from the overall mean, over the sum of the class variances."""
-    classes = [columns.Z[columns.y == label] for label in np.unique(columns.y)]
-    between = np.sum([np.square(rows.mean(axis=0)) for rows in classes], axis=0)
-    within = np.sum([rows.var(axis=0, ddof=int(len(rows) > 1)) for rows in classes], axis=0)
-    return between / np.maximum(within, 1e-15)
+    """The class means' squared distances from the overall mean, which is 0, over the sum of the class variances."""
+    by_class = ClassMoments.of(columns.z_scores, columns.y, columns.weights, columns.y.max() + 1)
+    sample_variances = by_class.variances * by_class.counts / np.maximum(by_class.counts - 1, 1)
+    return np.square(by_class.means).sum(axis=0) / np.maximum(sample_variances.sum(axis=0), 1e-15)
 
 
 def _drop_weaker(
-    strengths: np.ndarray, limit: float, measure: str, features: np.ndarray, data: Dataset, outcome: Selection
+    correlations: np.ndarray, limit: float, measure: str, features: np.ndarray, data: Dataset, outcome: Selection
 ) -> None:
+    """Of each pair of features past the limit, strongest pair first, drop the one of smaller F if both are still in."""
     names, f = data.columns.names, outcome.scores
-    pairs = np.argwhere(np.triu(np.abs(strengths) > limit, 1))
-    for pair in pairs[np.argsort(-np.abs(strengths[tuple(pairs.T)]), kind="stable")]:
-        if outcome.selected[features[pair]].all():
-            better, worse = sorted(features[pair], key=lambda at: (-np.float32(f[at]), names[at]))
-            strength = strengths[tuple(pair)]
-            outcome.drop(
-                worse, f"{measure} {strength:.3f} with {names[better]}; F {f[worse]:.3g} against {f[better]:.3g}"
-            )
-            for column, value in {"paired_with": names[better], "correlation": strength, "pair_f": f[better]}.items():
-                outcome.note(column, worse, value)
+    firsts, seconds = np.nonzero(np.triu(np.abs(correlations) > limit, 1))
+    strong = correlations[firsts, seconds]
+    for pair in np.argsort(-np.abs(strong), kind="stable"):
+        both = features[[firsts[pair], seconds[pair]]]
+        if not outcome.selected[both].all():
+            continue
+        better, worse = sorted(both, key=lambda at: (-np.float32(f[at]), names[at]))
+        comparison = f"F {f[worse]:.3g} against {f[better]:.3g}"
+        outcome.drop(worse, f"{measure} {strong[pair]:.3f} with {names[better]}; {comparison}")
+        outcome.note("paired_with", worse, names[better])
+        outcome.note("correlation", worse, strong[pair])
+        outcome.note("pair_f", worse, f[better])

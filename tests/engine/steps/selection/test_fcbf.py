@@ -4,7 +4,7 @@ import pytest
 
 import fsclf
 import weka
-from fsclf.steps.selection.discretise import find_cuts, n_log_n
+from fsclf.steps.selection.discretise import Discretiser
 from made_up import dataset, planted
 
 GENES = ["leukemia", "cns", "dlbcl_tumor", "dlbcl_stanford", "prostate", "lung_gordon", "srbct"]
@@ -39,7 +39,7 @@ def assert_uncertainties_match(selected, ranked):
 
 
 def assert_cut_points_match(data, ranked):
-    _, cuts = find_cuts(data.X.T.copy(), data.y, len(data.classes), n_log_n(len(data.y)))
+    _, cuts = Discretiser(data).find_cuts(data.X.T.copy())
     expected = ranked.cut_points.reindex(data.columns.names).dropna().str.split().explode()
     np.testing.assert_allclose(cuts, expected.astype(float), rtol=1e-12)
 
@@ -97,3 +97,12 @@ def test_without_information_selection_fails_and_folds_give_priors(caplog):
             run(recipe, frame)
     assert fsclf.crossval("fcbf:threshold=0.9+nb", frame).to_frame().p_c1.eq(0.5).all()
     assert "5 of 5 folds" in caplog.text
+
+
+def test_keeping_fewer_than_were_asked_for_warns_and_names_anova(caplog):
+    frame = planted(40, 30, strength=20)
+    assert len(fsclf.select("fcbf:top=1", frame).features) == 1
+    assert "anova" not in caplog.text
+    assert len(fsclf.select("fcbf:top=20", frame).features) == 1
+    assert "kept 1 of the 20" in caplog.text
+    assert "anova:top=20" in caplog.text

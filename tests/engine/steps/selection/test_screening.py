@@ -4,7 +4,7 @@ import pytest
 import fsclf
 from fsclf.steps.selection import networks
 from fsclf.steps.selection.pcorr import partial_correlations
-from made_up import planted
+from made_up import dataset, planted
 
 
 def test_a_partial_correlation_is_that_of_the_residuals():
@@ -34,16 +34,17 @@ def test_bp_keeps_the_signal_and_reports_the_gain_of_each_removal(tmp_path):
 
 
 @pytest.mark.parametrize("classes", [2, 3])
-def test_the_networks_slopes_are_the_derivatives_of_their_loss(classes):
+def test_the_networks_gradients_are_the_derivatives_of_their_loss(classes):
     rng = np.random.default_rng(0)
-    rows = networks.Rows.of(rng.normal(size=(30, 3)), np.arange(30) % classes, classes)
-    layers = [rng.normal(size=shape) for shape in ((2, 4, 4), (2, len(rows.targets), 4), (2, len(rows.targets), 1))]
+    rows = networks.Rows.of(dataset(planted(30, 3, classes, strength=0)))
+    shapes = (2, 4, 4), (2, len(rows.targets), 4), (2, len(rows.targets), 1)
+    layers = networks.Layers(*(rng.normal(size=shape) for shape in shapes))
 
     def loss():
-        scores = networks._forward(layers, rows.inputs)[1]
+        scores = networks.forward(layers, rows.inputs)[1]
         return ((np.logaddexp(0, scores) - rows.targets * scores) @ rows.weights).sum()
 
-    for layer, slope in zip(layers, networks._slopes(layers, rows, 1)):
+    for layer, gradient in zip(layers, networks.gradients(layers, rows)):
         before = loss()
         layer[1, 0, 0] += 1e-7
-        assert (loss() - before) / 1e-7 == pytest.approx(slope[1, 0, 0], abs=1e-5)
+        assert (loss() - before) / 1e-7 == pytest.approx(gradient[1, 0, 0], abs=1e-5)

@@ -3,14 +3,14 @@ import pandas as pd
 import pytest
 
 import fsclf
-from fsclf.steps.selection.sparse_components import Problem
+from fsclf.steps.selection.sparse_components import SparseProblem
 from made_up import messy
 
 PITPROPS = [0.06, 0.16, 0.1, 0.5, 0.5, 0.5]
 
 
 def solved(problem, penalties):
-    return problem.alternate(problem.start(len(penalties)), np.array(penalties, float), 1e-10, 10_000)[0]
+    return problem.alternate(problem.principal_directions(len(penalties)), np.array(penalties, float), 1e-10, 10_000)[0]
 
 
 def assert_equal_up_to_sign(loadings, expected):
@@ -31,7 +31,7 @@ def answer(reference):
     ],
 )
 def test_loadings_are_rs(answer, matrix, case, penalties, ridge):
-    problem = Problem.of_correlations(answer(f"{matrix}.input").to_numpy(), ridge)
+    problem = SparseProblem.of_correlations(answer(f"{matrix}.input").to_numpy(), ridge)
     assert_equal_up_to_sign(solved(problem, penalties), answer(f"{case}.tight.loadings").to_numpy())
 
 
@@ -39,19 +39,19 @@ def test_loadings_within_groups_are_rs(answer):
     G, cases = answer("taiwan.input"), answer("taiwan_groups.loadings", index_col=None).query("stop == 'tight'")
     assert len(cases) > 100
     for (penalty, ridge, _), case in cases.groupby(["para", "lambda", "group"]):
-        problem = Problem.of_correlations(G.loc[case.feature, case.feature].to_numpy(), ridge)
+        problem = SparseProblem.of_correlations(G.loc[case.feature, case.feature].to_numpy(), ridge)
         assert_equal_up_to_sign(solved(problem, [penalty]), case[["loading"]].to_numpy())
 
 
 def test_wide_loadings_are_those_of_arrayspc(answer, reference):
     X = pd.read_csv(reference / "data/genes/leukemia.csv.gz").drop(columns="class")
-    problem = Problem.of(((X - X.mean()) / X.std()).to_numpy(), ridge=1)
+    problem = SparseProblem.of(((X - X.mean()) / X.std()).to_numpy(), ridge=1)
     expected = answer("leukemia_arrayspc.tight.loadings").reindex(X.columns).fillna(0).to_numpy()
     assert_equal_up_to_sign(solved(problem, [2 * 1380, 2 * 1100, 2 * 700, 2 * 700]), expected)
 
 
 def test_pitprops_gives_the_published_sparsity_and_variance(answer):
-    problem = Problem.of_correlations(answer("pitprops.input").to_numpy(), 1e-6)
+    problem = SparseProblem.of_correlations(answer("pitprops.input").to_numpy(), 1e-6)
     loadings = solved(problem, PITPROPS)
     assert np.count_nonzero(loadings, axis=0).tolist() == [7, 4, 4, 1, 1, 1]
     assert round(100 * problem.adjusted_variance(loadings).sum(), 1) == 75.8
