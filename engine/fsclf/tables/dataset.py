@@ -40,6 +40,8 @@ class Columns:
     @cached_property
     def levels(self) -> np.ndarray:
         """How many categories each feature has; 0 for a numeric one."""
+        if not self.categories:
+            return np.zeros(len(self.names), np.intp)
         return np.array([len(self.categories.get(name, ())) for name in self.names], dtype=np.intp)
 
     def only(self, kept: np.ndarray) -> "Columns":
@@ -84,7 +86,9 @@ class Dataset:
         if names.isdisjoint(self.columns.names):
             return self
         kept = np.flatnonzero([name not in names for name in self.columns.names])
-        return replace(self, X=self.X.take(kept, axis=1), columns=self.columns.only(kept))
+        is_one_run = len(kept) and kept[-1] - kept[0] == len(kept) - 1  # then nothing need be copied
+        X = self.X[:, kept[0] : kept[-1] + 1] if is_one_run else self.X.take(kept, axis=1)
+        return replace(self, X=X, columns=self.columns.only(kept))
 
     def with_features(self, X: np.ndarray, prefix: str) -> "Dataset":
         """The same rows, described by derived numeric features."""

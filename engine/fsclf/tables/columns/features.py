@@ -165,7 +165,7 @@ class _TypeReader:
         if specials:
             self.specials[name] = specials
         if recurring:
-            message = f"{name!r} holds special codes among its {kind}s: {listing(recurring)}; --na makes one missing"
+            message = f"{name!r} has special codes among its {kind}s: {listing(recurring)}; see --special and --na"
             self.findings.append(Finding.note("special_codes", [name], message))
 
         is_stray = codes.mark_special_words(values, text, words, specials)

@@ -12,6 +12,7 @@ from fsclf.tables.findings import Finding
 SAMPLED_ROWS, COUNTED_ROWS = 100, 5_000  # of each class
 COMMON, RARE = 0.2, 0.005  # shares of a class
 LEAST_ROWS, LEAST_OTHERS = 20, 200
+USUAL_CLASS = 0.4  # the least share of the rows in a class that the others are compared with
 MOST_FINDINGS = 5
 LAST_SHARE, LEAST_EXPECTED = 0.02, 10  # short periods are joined until they hold these rows, and these of a class
 FAR_OFF, BEYOND_CHANCE = 2, 3.5  # a factor, and standard errors
@@ -21,15 +22,16 @@ _PERIOD_NAME = re.compile(r"(?i)(fiscal.?|f)?year|date|period|quarter|month")
 
 
 def accidents_of_collection(data: Dataset, trusted: set[str]) -> list[Finding]:
-    """Things that happen to many rows of the rarer of two classes, and next to never to the other.
+    """Things that happen to many rows outside the commonest class, and next to never in it.
 
     One column may equal another, or a column that is otherwise blank or 0 may be filled in.
     """
     counts = data.class_counts
-    if len(counts) != 2 or counts.max() < LEAST_OTHERS or data.X.shape[1] > WIDE_FEATURES:
+    if counts.max() < max(LEAST_OTHERS, USUAL_CLASS * len(data.y)) or data.X.shape[1] > WIDE_FEATURES:
         return []
-    rare = int(counts[1] <= counts[0])
-    own, others = (thinned(np.flatnonzero(data.y == label), COUNTED_ROWS) for label in (rare, 1 - rare))
+    usual = counts.argmax()
+    own, others = (thinned(np.flatnonzero(rows), COUNTED_ROWS) for rows in (data.y != usual, data.y == usual))
+    unusual = f"class {data.classes[1 - usual]!r}" if len(counts) == 2 else "the rarer classes"
     names, X = data.columns.names, data.X
     findings, reported = [], set(trusted)
     for first, second in _suspects(X[thinned(own, SAMPLED_ROWS)], X[thinned(others, SAMPLED_ROWS)], data):
@@ -40,8 +42,8 @@ def accidents_of_collection(data: Dataset, trusted: set[str]) -> list[Finding]:
         if hits.mean() >= COMMON and hits.sum() >= LEAST_ROWS and other_hits.mean() <= RARE:
             event = "is neither blank nor 0" if first == second else f"equals {names[first]!r}"
             message = (
-                f"{names[second]!r} {event} in {hits.mean():.0%} of the rows of class {data.classes[rare]!r} and in "
-                f"{other_hits.mean():.1%} of the others; if that is an accident of collection, pass it to --drop"
+                f"{names[second]!r} {event} in {hits.mean():.0%} of the rows of {unusual} and in "
+                f"{other_hits.mean():.1%} of {data.classes[usual]!r}; if new rows will not show that, pass it to --drop"
             )
             findings.append(Finding.warning("one_sided" if first == second else "equal_columns", columns, message))
             reported.add(names[second])
