@@ -15,17 +15,20 @@ def run(
     data: shared.Data = "-",
     output: shared.Output = None,
     report: Annotated[Path | None, file_option(help="Write each feature's score and outcome."), WRITTEN] = None,
+    plot: Annotated[Path | None, file_option(help="Draw the kept features by class, as PNG or SVG."), WRITTEN] = None,
     plain: shared.Plain = False,
     **options: Any,
 ) -> None:
     """fsclf select fcbf train.csv --report genes.csv | fsclf train stacking -o model.joblib
 
     Write a table without the features that a recipe drops.
-    RECIPE is steps that keep columns, such as fcbf or pcorr+bp. The other cells are unchanged.
-    To learn how well the selection works, use `fsclf crossval fcbf+svm`.
+    RECIPE is steps that keep columns, such as anova, stable, fcbf or pcorr+bp.
+    The other cells are unchanged. To learn how well the selection works, use `fsclf crossval fcbf+svm`.
     """
     source = streams.table(data)
     from fsclf import select
 
     selected = select(recipe, source, plain=plain, **options)
+    if plot:
+        selected.save_plot(plot)
     streams.write_tables((selected.table, output), *([(selected.report, report)] if report else []))

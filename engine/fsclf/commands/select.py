@@ -16,6 +16,8 @@ from fsclf.steps.parsing import parse
 from fsclf.tables.reading import Source
 from fsclf.tables.writing import Excerpt, Sheet, Writable
 
+MOST_SUMMARY_LINES = 25
+
 
 @dataclass(frozen=True)
 class Selected(Writable):
@@ -33,14 +35,20 @@ class Selected(Writable):
     def to_frame(self) -> Any:
         return self.table.to_frame()
 
+    def save_plot(self, path: PathLike) -> None:
+        """Draw the kept features as a heat map by class, into a PNG or SVG file."""
+        from fsclf.reports.heat_map import save_heat_map
+
+        save_heat_map(self.stage.data, self.recipe.text, path)
+
     @property
     def report(self) -> Sheet:
-        """A row for every input feature, told by the step that dropped it, or else by the last."""
+        """A row for every input feature, from the step that dropped it, or else from the last."""
         count = len(self.offered)
         columns: dict[str, Any] = {"feature": self.offered, "selected": np.isin(np.arange(count), self.stage.kept)}
         for step, (seen, outcome) in zip(self.recipe.names, self.stage.selections):
-            told = {"step": step, "score": outcome.scores, "reason": outcome.reasons, **outcome.details}
-            for name, values in told.items():
+            facts = {"step": step, "score": outcome.scores, "reason": outcome.reasons, **outcome.details}
+            for name, values in facts.items():
                 columns.setdefault(name, np.full(count, None))[seen] = values
         if descriptions := self.table.table.descriptions:
             columns["description"] = [descriptions.get(name) for name in self.offered]
@@ -71,9 +79,9 @@ def select(recipe: str, data: Source, *, plain: bool = False, **options: Unpack[
 def summarise(recipe: Recipe, stage: Stage) -> None:
     for step, (seen, outcome) in zip(recipe.names, stage.selections):
         log.info(f"{step} kept {outcome.selected.sum():,} of {len(seen):,} features")
-        for line in outcome.summary[:25]:
+        for line in outcome.summary[:MOST_SUMMARY_LINES]:
             log.info(f"  {line}")
-        if len(outcome.summary) > 25:
+        if len(outcome.summary) > MOST_SUMMARY_LINES:
             log.info("  (the other groups are in the report of `select`)")
         if outcome.warning:
             log.warning(f"{step}: {outcome.warning}")

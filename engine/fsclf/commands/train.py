@@ -66,7 +66,7 @@ def _train_classifier(recipe: Recipe, source: Source, *, min_recall: float | Non
     summarise(recipe, training.stage(recipe.steps[:-1]))
     fitted = fit_recipe(recipe.steps, training, min_recall)
     if fitted.learned_nothing:
-        raise NoInformation
+        raise fitted.failure or NoInformation
     fitted = tempered(fitted, recipe.steps[-1], passed_on_trust(labelled.table), data.priors)
     used = data.only(fitted.kept) if len(fitted.kept) < data.X.shape[1] else data
     scores, fresh = _usual_scores(recipe, fitted, labelled)

@@ -1,7 +1,7 @@
 """`fit_recipe`: from a recipe and training rows to calibrated probabilities and a decision."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,7 @@ class Learned:
     kept: np.ndarray  # the features that the recipe needs
     chain: Chain  # from those features to probabilities at the classes' shares in training
     out_of_fold: OutOfFold | None  # on the same scale, if the chain was calibrated
+    failure: NoInformation | None = field(default=None, kw_only=True)  # why nothing was learned, if so
 
     @property
     def learned_nothing(self) -> bool:
@@ -52,7 +53,7 @@ def fit_recipe(steps: Sequence[Any], training: TrainingSet, min_recall: float | 
     if min_recall is not None:
         cost = repr(cost_for_recall(min_recall, _held_out_positives(steps, training)))
     decision = Decision.of(cost, training.data, training.context.base_rate)
-    return FittedRecipe(learned.kept, learned.chain, learned.out_of_fold, cost, decision)
+    return FittedRecipe(learned.kept, learned.chain, learned.out_of_fold, cost, decision, failure=learned.failure)
 
 
 def learn(steps: Sequence[Any], training: TrainingSet, inner: InnerFolds | None = None) -> Learned:
@@ -62,8 +63,8 @@ def learn(steps: Sequence[Any], training: TrainingSet, inner: InnerFolds | None 
         if seen.sum() < 2:
             raise NoInformation
         learned = _learn_seen_classes(steps[:-1], steps[-1], training, inner)
-    except NoInformation:
-        return Learned(np.empty(0, int), Chain((), Prior(training.data.priors)), None)
+    except NoInformation as failure:
+        return Learned(np.empty(0, int), Chain((), Prior(training.data.priors)), None, failure=failure)
     if seen.all():
         return learned
     return Learned(learned.kept, replace(learned.chain, scorer=Padded(learned.chain.scorer, seen)), None)

@@ -90,7 +90,7 @@ def ks(axis: Any, curves: list[Scores]) -> None:
     widest = abs(positives - negatives).argmax()
     lines = axis.plot(flagged, positives, flagged, negatives)
     axis.vlines(flagged[widest], negatives[widest], positives[widest], color="0.2", linewidth=1)
-    title = f"KS: {_printable(curves[0].name, 30)}"
+    title = f"KS: {printable(curves[0].name, 30)}"
     finish(axis, title, "share of rows, highest score first", "share reached", lines, ["positives", "negatives"])
 
 
@@ -98,7 +98,7 @@ def survival(axis: Any, result: Result) -> None:
     curves = result["survival"]
     lines = [axis.step([0, *each["times"]], [1, *each["survival"]], where="post")[0] for each in curves.values()]
     names = [f"predicted {name} ({each['n']:,} rows)" for name, each in curves.items()]
-    title = f"Kaplan-Meier: {_printable(result['recipe'], 24)}" if result["recipe"] else "Kaplan-Meier"
+    title = f"Kaplan-Meier: {printable(result['recipe'], 24)}" if result["recipe"] else "Kaplan-Meier"
     finish(axis, title, "follow-up", "share without the event", lines, names)
     axis.autoscale(axis="x")
 
@@ -108,10 +108,10 @@ def finish(axis: Any, title: str, x: str, y: str, lines: list[Any], names: list[
     limits = (-0.02 * top, 1.02 * top)
     axis.set(title=title, xlabel=x, ylabel=y, xlim=limits, ylim=limits)
     if len(lines) <= MOST_NAMED:
-        axis.legend(lines, [_printable(name, 48) for name in names])
+        axis.legend(lines, [printable(name, 48) for name in names])
 
 
-def _printable(name: str, most: int) -> str:
+def printable(name: str, most: int) -> str:
     return "".join(filter(str.isprintable, name[-most:]))
 
 
