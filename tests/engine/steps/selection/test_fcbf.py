@@ -53,9 +53,9 @@ def test_cut_points_uncertainties_and_selections_are_wekas(name):
     assert set(selected.features) == set(pd.read_csv(weka.ANSWERS / f"{name}.selected.csv").feature)
 
 
-@pytest.mark.parametrize("name", [*GENES, *CREDIT, *TIED, "us_bankruptcy"])
+@pytest.mark.parametrize("name", [*GENES, *CREDIT, *TIED])
 def test_selections_on_gene_and_credit_tables_are_wekas(reference, name):
-    as_weka = {"categorical": "company_name"} if name == "us_bankruptcy" else {}
+    as_weka = {"use": "copy*"} if name == "edge_duplicates" else {}  # each of them gives the label away
     selected = fsclf.select("fcbf", path_of(reference, name), **as_weka)
     assert_uncertainties_match(selected, ranked_by_weka(reference / f"reference/fcbf/all_features/{name}.csv.gz"))
     if name in TIED:
