@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from fsclf.learning.step import setting
 
-SIGLIP = "google/siglip-base-patch16-224"
+SIGLIP = "google/siglip2-base-patch16-224"
 RESNET = "microsoft/resnet-50"
 
 
