@@ -53,26 +53,36 @@ class Truth:
     def measure(self, queries: np.ndarray, results: np.ndarray, gallery: np.ndarray, whole: bool) -> dict[str, Any]:
         """Score rankings. All are places in the rows; `whole` says that the results hold every item there is."""
         asked, found = self.image_of[queries], self.image_of[results]
-        stock = np.bincount(self.image_of[gallery], minlength=len(self.labels) + 1)
+        items_of_image = np.bincount(self.image_of[gallery], minlength=len(self.labels) + 1)
         relevant, available = np.empty(found.shape, bool), np.empty(len(asked))
         for at, image in enumerate(asked):
-            mask = self.relevant_to(image)
-            relevant[at], available[at] = mask[found[at]], stock[mask].sum()
-        depth = found.shape[1]
-        hits = relevant.cumsum(axis=1, dtype=np.int32)
-        top = hits[:, :DEPTH]
-        precisions = (relevant[:, :DEPTH] * top / np.arange(1, top.shape[1] + 1)).sum(axis=1)
-        scores: dict[str, Any] = {"map": float(np.mean(precisions / np.maximum(top[:, -1], 1)))}
+            is_relevant = self.relevant_to(image)
+            relevant[at], available[at] = is_relevant[found[at]], items_of_image[is_relevant].sum()
+
+        scores: dict[str, Any] = {"map": _mean_average_precision(relevant[:, :DEPTH])}
+        is_partner, has_partners = found == asked[:, None], items_of_image[asked].any()
         for k in RECALL_AT:
-            defined = (k <= depth or whole) and stock[asked].any()
-            scores[f"recall_at_{k}"] = float((found[:, :k] == asked[:, None]).any(axis=1).mean()) if defined else None
-        ranks = np.unique(np.geomspace(1, depth, CURVE_POINTS).round().astype(int))
-        scores["curve"] = {
-            "rank": ranks.tolist(),
-            "precision": (hits[:, ranks - 1] / ranks).mean(axis=0).tolist(),
-            "recall": (hits[:, ranks - 1] / np.maximum(available, 1)[:, None]).mean(axis=0).tolist(),
-        }
-        return scores
+            is_defined = has_partners and (whole or k <= found.shape[1])
+            scores[f"recall_at_{k}"] = float(is_partner[:, :k].any(axis=1).mean()) if is_defined else None
+        return scores | {"curve": _curve(relevant, available)}
+
+
+def _mean_average_precision(relevant: np.ndarray) -> float:
+    """`relevant` has a row for each query, and a column for each rank."""
+    hits = relevant.cumsum(axis=1)
+    precision = hits / np.arange(1, hits.shape[1] + 1)
+    return float(np.mean((relevant * precision).sum(axis=1) / np.maximum(hits[:, -1], 1)))
+
+
+def _curve(relevant: np.ndarray, available: np.ndarray) -> dict[str, list]:
+    """Mean precision and recall at some ranks. So many relevant items were `available` to each query."""
+    ranks = np.unique(np.geomspace(1, relevant.shape[1], CURVE_POINTS).round().astype(int))
+    hits = relevant.cumsum(axis=1, dtype=np.int32)[:, ranks - 1]
+    return {
+        "rank": ranks.tolist(),
+        "precision": (hits / ranks).mean(axis=0).tolist(),
+        "recall": (hits / np.maximum(available, 1)[:, None]).mean(axis=0).tolist(),
+    }
 
 
 def measure_vectors(rows: Sequence[Caption], images: np.ndarray, texts: np.ndarray) -> dict[str, dict[str, Any]]:

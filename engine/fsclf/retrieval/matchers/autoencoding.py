@@ -1,4 +1,4 @@
-"""Training the autoencoder: batches, an average of recent weights, early stopping, and the final blend."""
+"""Training the autoencoder: batches, an average of recent weights, and early stopping."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,10 +14,10 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from fsclf.errors import DataError
 from fsclf.retrieval.matchers import layers
+from fsclf.retrieval.matchers.blending import Blend, Views, best_blend
 from fsclf.retrieval.matchers.matcher import Sides
 from fsclf.retrieval.matchers.network import Autoencoder
-from fsclf.retrieval.matchers.pairs import Pairs, merit
-from fsclf.runtime.chunks import thinned
+from fsclf.retrieval.matchers.pairs import Features, Pairs
 from fsclf.runtime.progress import track
 from fsclf.steps.matchers import Cae
 
@@ -25,34 +25,26 @@ BATCH = 128
 LEARNING_RATE, WEIGHT_DECAY = 2e-3, 0.05
 PATIENCE = 4  # epochs without a gain
 LABEL_WEIGHTS = (0.5, 0.0, 0.1, 0.25, 1.0)  # epochs are judged at the first of each; the best one then tries them all
-GIVEN_WEIGHTS = (1.0, 0.0, 2.0, 4.0, 16.0)
-MOST_KEPT = 2_000  # training images, and captions, by which hubs are judged
+INPUT_WEIGHTS = (1.0, 0.0, 2.0, 4.0, 16.0)
 
 
-@dataclass(frozen=True)
-class Features:
-    """What the views see of some pairs: a matrix for each image, and a vector for each text unless words are read."""
-
-    pairs: Pairs
-    images: np.ndarray
-    texts: np.ndarray | None
-
-
-def fit(settings: Cae, train: Features, val: Features, seed: int, device: str) -> Sides:
-    """The layers from the epoch that did best on `val`."""
+def fit(settings: Cae, train: Features, choosing: Features, seed: int, device: str) -> Sides:
+    """The layers of the epoch, and then of the blend, that did best on the choosing images."""
     with _repeatable(seed, device):
         run = _Run(settings, train, seed, device)
         label_weights = LABEL_WEIGHTS if settings.blend and run.labels.shape[1] else (0.0,)
-        given_weights = GIVEN_WEIGHTS if settings.blend and not run.vocabulary else (0.0,)
-        blends, merits = list(product(label_weights, given_weights)), []
+        input_weights = INPUT_WEIGHTS if settings.blend and not run.vocabulary else (0.0,)
+        blends = [Blend(*weights) for weights in product(label_weights, input_weights)]
+        best_merit, best_epoch = -np.inf, 0
         for epoch in track(range(settings.epochs), "training", settings.epochs):
-            sides = run.epoch()
-            merits.append(_best_blend(sides, val, blends[:1])[0])
-            if np.argmax(merits) == epoch:
-                best = sides
-            elif epoch - np.argmax(merits) >= PATIENCE:
+            views = run.epoch()
+            epoch_merit, _ = best_blend(views, blends[:1], choosing)
+            if epoch_merit > best_merit:
+                best_views, best_merit, best_epoch = views, epoch_merit, epoch
+            elif epoch - best_epoch >= PATIENCE:
                 break
-    return _best_blend(best, val, blends, train if settings.blend else None)[1]
+    _, sides = best_blend(best_views, blends, choosing, train if settings.blend else None)
+    return sides
 
 
 class _Run:
@@ -79,13 +71,13 @@ class _Run:
         averaging = get_ema_multi_avg_fn(1 - 1 / min(2 * self.steps, 1000))  # over about two epochs
         self.average = AveragedModel(self.network, multi_avg_fn=averaging, use_buffers=True)
 
-    def epoch(self) -> Sides:
+    def epoch(self) -> Views:
         """Pass once over the captions. A batch has texts of roughly one length, so the LSTM reads little padding."""
         jittered = self.lengths[self.places[:, 1]] + 8 * torch.rand(len(self.places))
         batches = self.places[jittered.argsort()].tensor_split(self.steps)
-        for at in torch.randperm(self.steps):
-            image, text = batches[at].T
-            matches = ((image[:, None] == image) | (text[:, None] == text)).float()
+        for step in torch.randperm(self.steps):
+            image, text = batches[step].T
+            matches = ((image[:, None] == image) | (text[:, None] == text)).float()  # rows that share either
             inputs = self.images[image], self.texts[text], matches, self.labels[image]
             loss = self.network.loss(*(part.to(self.device) for part in inputs))
             if not loss.isfinite():
@@ -96,11 +88,11 @@ class _Run:
             self.average.update_parameters(self.network)
         return self._exported(self.average.module)
 
-    def _exported(self, network: Autoencoder) -> Sides:
-        reader = [network.reader.export(self.vocabulary)] if network.reader and self.vocabulary else []
+    def _exported(self, network: Autoencoder) -> Views:
+        reader = network.reader.export(self.vocabulary) if network.reader and self.vocabulary else None
         image = self.image_scaling.folded_into(network.export(network.image))
         text = self.text_scaling.folded_into(network.export(network.text))
-        return Sides((image,), (*reader, text))
+        return Views(image, text, reader)
 
 
 @dataclass(frozen=True)
@@ -136,39 +128,6 @@ def _label_matrix(pairs: Pairs) -> torch.Tensor:
     for row, (image, _) in zip(pairs.rows, pairs.places):
         matrix[image, [columns[label] for label in row.labels]] = 1
     return matrix if len(columns) > 1 else matrix[:, :0]
-
-
-def _best_blend(
-    sides: Any, val: Features, blends: list[tuple[float, float]], train: Features | None = None
-) -> tuple[float, Sides]:
-    """The best of the blends, and its merit. Given `train`, each is also tried with hubs discounted."""
-    [image], [*reader, text] = sides
-
-    def parts(features: Features, most: int | None = None) -> list[list[np.ndarray]]:
-        def sample(rows: Any) -> Any:
-            return thinned(rows, most) if most else rows
-
-        texts = map(reader[0], sample(features.pairs.texts)) if features.texts is None else sample(features.texts)
-        return [
-            list(map(np.array, zip(*map(view.parts, rows))))
-            for view, rows in ((image, sample(features.images)), (text, texts))
-        ]
-
-    def options() -> Iterator[tuple[float, Sides]]:
-        held, seen = parts(val), parts(train, MOST_KEPT) if train else None
-        for label_weight, given_weight in blends:
-            views = [replace(view, label_weight=label_weight, given_weight=given_weight) for view in (image, text)]
-            x, y = (view.blended(*three) for view, three in zip(views, held))
-            yield merit(val.pairs.measure(x, y)), Sides((views[0],), (*reader, views[1]))
-            if seen:
-                X, Y = (view.blended(*three).astype(np.float16) for view, three in zip(views, seen))
-                of_image, of_text = layers.Discount(Y, 0), layers.Discount(X, 1)
-                yield (
-                    merit(val.pairs.measure(of_image(x), of_text(y))),
-                    Sides((views[0], of_image), (*reader, views[1], of_text)),
-                )
-
-    return max(options(), key=lambda option: option[0])
 
 
 @contextmanager

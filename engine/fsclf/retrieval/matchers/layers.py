@@ -1,4 +1,4 @@
-"""What a matcher has learnt, as arrays that NumPy runs. Each form takes the features of one photo or text."""
+"""What a matcher has learnt, as arrays that NumPy runs. Each layer takes the features of one photo or text."""
 
 import re
 from dataclasses import dataclass
@@ -60,9 +60,9 @@ class Reader:
         states = []
         for word in self.from_word(words):
             gates = (word + self.from_state(state)).reshape(4, -1)
-            admit, keep, _, emit = (1 + np.tanh(gates / 2)) / 2
-            cell = keep * cell + admit * np.tanh(gates[2])
-            state = emit * np.tanh(cell)
+            input_gate, forget_gate, _, output_gate = (1 + np.tanh(gates / 2)) / 2  # the logistic function
+            cell = forget_gate * cell + input_gate * np.tanh(gates[2])
+            state = output_gate * np.tanh(cell)
             states.append(state)
         return np.hstack([words, states])
 
@@ -72,7 +72,7 @@ class View:
     """One side of the autoencoder, up to the joint layer, and the label head on top of that.
 
     Its answer joins three parts, so that a cosine is a weighted sum of their agreements: the joint layer, the
-    predicted labels, and the features that it was given.
+    predicted labels, and its own input.
     """
 
     convolution: Dense
@@ -80,7 +80,7 @@ class View:
     joint: Dense
     label_head: tuple[Dense, ...]
     label_weight: float = 0.0
-    given_weight: float = 0.0
+    given_weight: float = 0.0  # of the input; model files know it by this name
 
     def __call__(self, features: np.ndarray) -> np.ndarray:
         return self.blended(*self.parts(features))
@@ -90,16 +90,16 @@ class View:
         x = pooled = np.maximum(self.convolution(positions), 0).mean(axis=0)
         for layer in self.dense:
             x = np.maximum(layer(x), 0)
-        given = positions.mean(axis=0)
-        joint = self.joint(np.concatenate([x, pooled, given]))
+        inputs = positions.mean(axis=0)
+        joint = self.joint(np.concatenate([x, pooled, inputs]))
         labels = np.empty(0, np.float32)
         if self.label_head:
             logits = self.label_head[1](np.maximum(self.label_head[0](joint), 0))
             labels = np.exp(logits - logits.max())
-        return unit(joint), unit(labels), unit(given)
+        return unit(joint), unit(labels), unit(inputs)
 
-    def blended(self, joint: np.ndarray, labels: np.ndarray, given: np.ndarray) -> np.ndarray:
-        weighted = ((joint, 1.0), (labels, self.label_weight), (given, self.given_weight))
+    def blended(self, joint: np.ndarray, labels: np.ndarray, inputs: np.ndarray) -> np.ndarray:
+        weighted = ((joint, 1.0), (labels, self.label_weight), (inputs, self.given_weight))
         return unit(np.concatenate([part * weight**0.5 for part, weight in weighted if weight], axis=-1))
 
 

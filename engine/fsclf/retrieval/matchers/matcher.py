@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import reduce
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -90,7 +89,13 @@ def as_input(features: np.ndarray) -> np.ndarray:
 
 
 def through(layers: Layers, inputs: Iterable[Any]) -> np.ndarray:
-    return unit(np.array([reduce(lambda x, layer: layer(x), layers, features) for features in inputs]))
+    """A unit vector for each input, from passing it through the layers in turn."""
+    vectors = []
+    for value in inputs:
+        for layer in layers:
+            value = layer(value)
+        vectors.append(value)
+    return unit(np.array(vectors))
 
 
 def short_digests(digests: Iterable[bytes]) -> np.ndarray:

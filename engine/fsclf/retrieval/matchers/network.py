@@ -30,11 +30,11 @@ def whole(features: Tensor) -> Batch:
 
 
 class Reader(nn.Module):
-    """Word vectors, which go on learning, and an LSTM. The decoder rebuilds the mean of the vectors as first given."""
+    """Word vectors, which go on learning, and an LSTM. The decoder rebuilds the mean of the vectors as they started."""
 
     def __init__(self, vectors: np.ndarray, width: int) -> None:
         super().__init__()
-        self.given = nn.Embedding.from_pretrained(torch.tensor(vectors))
+        self.word2vec = nn.Embedding.from_pretrained(torch.tensor(vectors))
         self.words = nn.Embedding.from_pretrained(torch.tensor(vectors), freeze=False, padding_idx=0)
         self.lstm = nn.LSTM(vectors.shape[1], width, batch_first=True)
 
@@ -44,7 +44,7 @@ class Reader(nn.Module):
         if self.training:
             present = present * (torch.rand_like(present) > WORD_DROPOUT)
         shares, words = present / present.sum(dim=1, keepdim=True).clamp(min=1), self.words(numbers) * present
-        target = (self.given(numbers) * shares).sum(dim=1)
+        target = (self.word2vec(numbers) * shares).sum(dim=1)
         return Batch(torch.cat([words, self.lstm(words)[0]], dim=2), shares, target)
 
     def export(self, vocabulary: layers.Vocabulary) -> layers.Reader:
@@ -66,10 +66,11 @@ class View(nn.Module):
     def encode(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
         """The two dense layers, and the joint layer as it is when the other view is missing."""
         features = batch.features * self.dropout(torch.ones_like(batch.features[:, :1]))
-        given, pooled = ((x * batch.shares).sum(dim=1) for x in (features, self.convolution(features).relu()))
+        inputs = (features * batch.shares).sum(dim=1)
+        pooled = (self.convolution(features).relu() * batch.shares).sum(dim=1)
         first = self.dense[0](self.dropout(pooled)).relu()
         second = self.dense[1](first).relu()
-        return first, second, self.joint(torch.cat([second, pooled, given], dim=1))
+        return first, second, self.joint(torch.cat([second, pooled, inputs], dim=1))
 
     def decode(self, joint: Tensor) -> tuple[Tensor, Tensor]:
         """The second dense layer and the view, rebuilt."""

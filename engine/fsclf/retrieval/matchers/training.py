@@ -2,7 +2,7 @@
 
 import hashlib
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib.util import find_spec
 from typing import Any
 
@@ -11,12 +11,12 @@ from threadpoolctl import threadpool_limits
 
 from fsclf.errors import UsageError, require_extra
 from fsclf.learning.recipe import Recipe
-from fsclf.retrieval.encoders.encoding import CAPTION, IMAGE, unit
+from fsclf.retrieval.encoders.encoding import CAPTION, IMAGE
 from fsclf.retrieval.encoders.features import frozen_features
 from fsclf.retrieval.encoders.pretrained import Pretrained, full_name
 from fsclf.retrieval.inputs import captions
-from fsclf.retrieval.matchers.matcher import Layers, Matcher, Sides, as_input, short_digests, through
-from fsclf.retrieval.matchers.pairs import Pairs, Scores, divide, merit
+from fsclf.retrieval.matchers.matcher import Matcher, Sides, as_input, short_digests, through
+from fsclf.retrieval.matchers.pairs import Division, Features, Pairs, Scores, divide, merit
 from fsclf.retrieval.matchers.projections import canonical_projections, two_dimensional_pca
 from fsclf.runtime.chunks import thinned
 from fsclf.runtime.files import PathLike
@@ -38,24 +38,29 @@ def train_matcher(
     device: str = "auto",
     **reading: Any,
 ) -> Matcher:
-    """Learn from split `train` and stop early on `val`; without them, hold out a tenth of the images."""
+    """Learn from split `train`. Half of the held-out images choose among the tries, and the other half judge."""
     if recipe.names not in RECIPES:
         choices = ", ".join("+".join(names) for names in RECIPES)
         raise UsageError(f"{recipe.text} is not one of {choices}; `fsclf index` uses SigLIP with no training")
     _require_libraries(recipe)
     table = captions.read(source, **reading).located(images)
-    train, val, digests = divide(table, seed)
+    division = divide(table, seed)
     first, last = recipe.steps[0], recipe.steps[-1]
     encoder = Pretrained(full_name(first.encoder), fast=getattr(first, "fast", False), device=device)
     on_siglip = first is not last
     if encoder.reads_text != on_siglip:
         needed = "SigLIP" if on_siglip else "a ResNet"
         raise UsageError(f"{recipe.names[0]}:encoder takes {needed}, which {first.encoder} is not")
+
     with threadpool_limits(1):  # so that --jobs cannot change a sum; the encoder has threads of its own
-        sides, *scores = (_on_siglip if on_siglip else _on_resnet)(last, encoder, train, val, seed)
-    validation = dict(zip((recipe.text, UNTRAINED), scores))
-    learnt = digests, [(row.text, row.labels) for row in train.rows]
-    _report(validation, recipe.text, len(val.images))
+        fit = _fit_on_siglip if on_siglip else _fit_on_resnet
+        sides = fit(last, encoder, division, seed)
+        validation = {recipe.text: _judge(sides, encoder, division.judging)}
+        if on_siglip:
+            validation[UNTRAINED] = _judge(Sides((), ()), encoder, division.judging)
+    _report(validation, recipe.text, len(division.judging.images))
+
+    training_data = division.trained_on, [(row.text, row.labels) for row in division.train.rows]
     return Matcher(
         recipe=recipe.text,
         seed=seed,
@@ -65,13 +70,14 @@ def train_matcher(
         fast=encoder.fast,
         image_layers=sides.image,
         text_layers=sides.text,
-        trained_on=short_digests(digests),
+        trained_on=short_digests(division.trained_on),
         training={
             "data": table.name,
-            "digest": hashlib.sha256(ascii(learnt).encode()).hexdigest()[:16],
-            "images": len(train.images),
-            "captions": len(train.rows),
-            "validation_images": len(val.images),
+            "digest": hashlib.sha256(ascii(training_data).encode()).hexdigest()[:16],
+            "images": len(division.train.images),
+            "captions": len(division.train.rows),
+            "choosing_images": len(division.choosing.images),
+            "validation_images": len(division.judging.images),
         },
         validation=validation,
     )
@@ -87,47 +93,59 @@ def _require_libraries(recipe: Recipe) -> None:
     require_extra("search", "PIL", "onnxruntime")
 
 
-def _on_siglip(
-    settings: Cae | Cca, encoder: Pretrained, train: Pairs, val: Pairs, seed: int
-) -> tuple[Sides, Scores, Scores]:
-    """The layers, their validation scores, and those of SigLIP alone."""
+def _fit_on_siglip(settings: Cae | Cca, encoder: Pretrained, division: Division, seed: int) -> Sides:
+    def features(pairs: Pairs) -> Features:
+        images, texts = _inputs(encoder, IMAGE, pairs.images), _inputs(encoder, CAPTION, pairs.texts)
+        return Features(pairs, np.array(list(images)), np.array(list(texts)))
 
-    def vectors(kind: str, inputs: list[str]) -> np.ndarray:
-        return unit(np.array(list(frozen_features(encoder, kind, inputs))))
-
-    def measure(sides: Sides) -> Scores:
-        return val.measure(*map(through, sides, held))
-
-    images, texts = vectors(IMAGE, train.images), vectors(CAPTION, train.texts)
-    held = vectors(IMAGE, val.images), vectors(CAPTION, val.texts)
+    train, choosing = features(division.train), features(division.choosing)
     if isinstance(settings, Cca):
-        ridges = [settings.ridge] if settings.ridge else RIDGES
-        sizes = [settings.components] if settings.components else SIZES
-        options = canonical_projections(images[train.places[:, 0]], texts[train.places[:, 1]], ridges, sizes)
-        sides = max((Sides((image,), (text,)) for image, text in options), key=lambda sides: merit(measure(sides)))
-    else:
-        from fsclf.retrieval.matchers.autoencoding import Features, fit
+        return _fit_cca(settings, train, choosing)
+    from fsclf.retrieval.matchers.autoencoding import fit
 
-        sides = fit(settings, Features(train, images, texts), Features(val, *held), seed, encoder.device)
-    return sides, measure(sides), val.measure(*held)
+    return fit(settings, train, choosing, seed, encoder.device)
 
 
-def _on_resnet(settings: Cae, encoder: Pretrained, train: Pairs, val: Pairs, seed: int) -> tuple[Sides, Scores]:
-    from fsclf.retrieval.matchers.autoencoding import Features, fit
+def _fit_cca(settings: Cca, train: Features, choosing: Features) -> Sides:
+    assert train.texts is not None and choosing.texts is not None
+    ridges = [settings.ridge] if settings.ridge else RIDGES
+    sizes = [settings.components] if settings.components else SIZES
+    image_of_row, text_of_row = train.pairs.places.T
+    projections = canonical_projections(train.images[image_of_row], train.texts[text_of_row], ridges, sizes)
+    candidates = (Sides((image,), (text,)) for image, text in projections)
+    images, texts = choosing.images, choosing.texts
+    return max(candidates, key=lambda sides: merit(_measure(sides, choosing.pairs, images, texts)))
 
-    def maps(images: list[str]) -> Iterator[np.ndarray]:
-        return map(as_input, frozen_features(encoder, IMAGE, images))
 
-    kernel: Layers = ()
+def _fit_on_resnet(settings: Cae, encoder: Pretrained, division: Division, seed: int) -> Sides:
+    from fsclf.retrieval.matchers.autoencoding import fit
+
+    kernel = None
     if settings.components:
-        kernel = (two_dimensional_pca(maps(thinned(train.images, MAPS_FOR_2DPCA)), settings.components),)
-    learning, held = (
-        Features(pairs, np.array([kernel[0](A) if kernel else A for A in maps(pairs.images)]), None)
-        for pairs in (_with_labels_as_captions(train) if settings.labels else train, val)
-    )
-    sides = fit(settings, learning, held, seed, encoder.device)
-    scores = val.measure(through(sides.image, held.images), through(sides.text, val.texts))
-    return Sides((*kernel, *sides.image), sides.text), scores
+        sample = _inputs(encoder, IMAGE, thinned(division.train.images, MAPS_FOR_2DPCA))
+        kernel = two_dimensional_pca(sample, settings.components)
+
+    def features(pairs: Pairs) -> Features:
+        maps = _inputs(encoder, IMAGE, pairs.images)
+        return Features(pairs, np.array([kernel(each) if kernel else each for each in maps]), None)
+
+    train = _with_labels_as_captions(division.train) if settings.labels else division.train
+    sides = fit(settings, features(train), features(division.choosing), seed, encoder.device)
+    return Sides((kernel, *sides.image), sides.text) if kernel else sides
+
+
+def _inputs(encoder: Pretrained, kind: str, names: list[str]) -> Iterator[np.ndarray]:
+    """Photos or texts as the first learnt layer takes them."""
+    return map(as_input, frozen_features(encoder, kind, names))
+
+
+def _judge(sides: Sides, encoder: Pretrained, pairs: Pairs) -> Scores:
+    texts = _inputs(encoder, CAPTION, pairs.texts) if encoder.reads_text else pairs.texts
+    return _measure(sides, pairs, _inputs(encoder, IMAGE, pairs.images), texts)
+
+
+def _measure(sides: Sides, pairs: Pairs, images: Iterable[np.ndarray], texts: Iterable[Any]) -> Scores:
+    return pairs.measure(through(sides.image, images), through(sides.text, texts))
 
 
 def _with_labels_as_captions(pairs: Pairs) -> Pairs:
@@ -137,7 +155,7 @@ def _with_labels_as_captions(pairs: Pairs) -> Pairs:
 
 
 def _report(validation: dict[str, Scores], recipe: str, images: int) -> None:
-    log.info(f"on the {images:,} validation images, averaged over both directions:")
+    log.info(f"on {images:,} validation images that chose nothing, averaged over both directions:")
     width = max(map(len, validation))
     for name, scores in validation.items():
         log.info(f"  {name:{width}}  " + "  ".join(f"{key} {value:.3f}" for key, value in scores.items()))

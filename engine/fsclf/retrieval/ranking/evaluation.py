@@ -1,7 +1,7 @@
 """Scoring the results of `search --queries` against the captions table that they came from."""
 
 import os
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -34,44 +34,61 @@ class SearchScores(list[dict[str, Any]], Writable):
         return self.table.to_frame()
 
 
+class _Columns(NamedTuple):
+    """Rankings as they were read. Rows of the captions are counted from 0, and an item from elsewhere has -1."""
+
+    rank: np.ndarray
+    query_row: np.ndarray
+    item_row: np.ndarray
+    gallery: np.ndarray
+    direction: pa.Array
+    query: pa.Array
+
+
 def score_rankings(table: Table, known: captions.Captions) -> SearchScores:
     """Score the rankings in a table against the captions that were its queries."""
-    names = {name: table.require(name, "scoring `search --queries`") for name in (*NUMBERS, "direction", "query")}
-    cells = dict(zip(names, table.text(list(names.values())).values()))
-    try:
-        ranks, queries, items, sizes = (_whole_numbers(cells[name]) for name in NUMBERS)
-    except pa.ArrowInvalid as error:
-        raise DataError(f"{table.name}: {', '.join(NUMBERS)} must be whole numbers ({error})") from None
-    queries, items = queries - 1, items - 1  # places in the rows, and -1 for none
-    if len(ranks) and not (
-        queries.min() >= 0 and items.min() >= -1 and max(queries.max(), items.max()) < len(known.rows)
-    ):
-        raise DataError(f"{table.name} names rows that {known.name} lacks; --truth takes the table given to --queries")
-
-    answers, scored = Truth(known.rows), SearchScores()
+    columns = _read_columns(table, known)
+    truth, scores = Truth(known.rows), SearchScores()
     for direction in (TEXT_TO_IMAGE, IMAGE_TO_TEXT):
-        lines = np.flatnonzero(pc.equal(cells["direction"], direction).to_numpy(zero_copy_only=False))
+        lines = np.flatnonzero(pc.equal(columns.direction, direction).to_numpy(zero_copy_only=False))
         if not len(lines):
             continue
-        grid = _by_query_and_rank(lines, queries, ranks, table.name)
-        asked, found, depth, size = queries[grid[:, 0]], items[grid], grid.shape[1], int(sizes[grid[0, 0]])
-        _require_same_queries(
-            cells["query"].take(grid[:, 0]).to_pylist(), [known.rows[at] for at in asked], direction, known.name
-        )
+        grid = _by_query_and_rank(lines, columns.query_row, columns.rank, table.name)
+        firsts, depth = grid[:, 0], grid.shape[1]
+        asked, found, size = columns.query_row[firsts], columns.item_row[grid], int(columns.gallery[firsts[0]])
+        queries = columns.query.take(firsts).to_pylist()
+        _require_same_queries(queries, [known.rows[at] for at in asked], direction, known.name)
         if found.max() < 0:
             raise DataError(
                 f"no result in {table.name} is an item of {known.name}; index that table, with the same --images"
             )
         if depth < min(DEPTH, size):
             log.warning(f"{table.name} is only {depth} deep, so its {direction} map is MAP@{depth}, not MAP@{DEPTH}")
-        splits = {known.rows[at].split for at in np.unique(found[found >= 0])}
-        rows = known.first_of_each_image() if direction == TEXT_TO_IMAGE else known.rows
-        gallery = np.array([row.row - 1 for row in rows if row.split in splits], int)
-        about = {"dataset": table.name, "direction": direction, "n": len(asked), "depth": depth, "gallery": size}
-        scored.append(about | answers.measure(asked, found, gallery, whole=depth >= size))
-    if not scored:
+        run = {"dataset": table.name, "direction": direction, "n": len(asked), "depth": depth, "gallery": size}
+        scores.append(run | truth.measure(asked, found, _gallery(known, found, direction), whole=depth >= size))
+    if not scores:
         raise DataError(f"{table.name} has no results of `search --queries`")
-    return scored
+    return scores
+
+
+def _read_columns(table: Table, known: captions.Captions) -> _Columns:
+    names = [table.require(name, "scoring `search --queries`") for name in (*NUMBERS, "direction", "query")]
+    *numbers, direction, query = table.text(names).values()
+    try:
+        rank, query_id, item_id, gallery = map(_whole_numbers, numbers)
+    except pa.ArrowInvalid as error:
+        raise DataError(f"{table.name}: {', '.join(NUMBERS)} must be whole numbers ({error})") from None
+    last = len(known.rows)
+    if ((query_id < 1) | (query_id > last) | (item_id < 0) | (item_id > last)).any():
+        raise DataError(f"{table.name} names rows that {known.name} lacks; --truth takes the table given to --queries")
+    return _Columns(rank, query_id - 1, item_id - 1, gallery, direction, query)
+
+
+def _gallery(known: captions.Captions, found: np.ndarray, direction: str) -> np.ndarray:
+    """The rows that could have been found: all those in the splits that the results come from."""
+    splits = {known.rows[at].split for at in np.unique(found[found >= 0])}
+    rows = known.first_of_each_image() if direction == TEXT_TO_IMAGE else known.rows
+    return np.array([row.row - 1 for row in rows if row.split in splits], int)
 
 
 def _whole_numbers(cells: pa.Array) -> np.ndarray:
@@ -79,6 +96,7 @@ def _whole_numbers(cells: pa.Array) -> np.ndarray:
 
 
 def _by_query_and_rank(lines: np.ndarray, queries: np.ndarray, ranks: np.ndarray, name: str) -> np.ndarray:
+    """The lines as a grid, with a row for each query and a column for each rank."""
     lines = lines[np.lexsort((ranks[lines], queries[lines]))]
     count = len(np.unique(queries[lines]))
     if len(lines) % count == 0:

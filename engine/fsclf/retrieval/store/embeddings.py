@@ -29,46 +29,50 @@ class Embeddings:
 
     def __iter__(self) -> Iterator[tuple[Item, np.ndarray]]:
         for item, vector in zip(self.items, self.vectors):
-            vector = unit(vector / np.abs(vector).max()).astype(np.float32)
-            yield item._replace(digest=hashlib.sha256(item.kind.encode() + vector.tobytes()).digest()[:16]), vector
+            vector = unit(vector / np.abs(vector).max()).astype(np.float32)  # dividing first avoids overflow
+            digest = hashlib.sha256(item.kind.encode() + vector.tobytes()).digest()[:16]
+            yield item._replace(digest=digest), vector
 
 
 def read(path: PathLike) -> Embeddings:
     arrays = _arrays(path)
     if absent := [key for key in ("vectors", "items", "encoder") if key not in arrays]:
         raise DataError(f"{path} has no array {absent[0]!r}; an embedding file holds vectors, items and encoder")
-    vectors = arrays["vectors"]
+    vectors = _checked_vectors(arrays["vectors"], path)
+
+    def texts(key: str, count: int = len(vectors), default: str = "") -> list[str]:
+        if key not in arrays:
+            return [default] * count
+        found = _strings(arrays[key], errors="strict" if key == "labels" else "surrogateescape")
+        if not found or len(found) != count:
+            raise DataError(f"{path}: {key} must hold {count:,} text value{'s' * (count > 1)}")
+        return found
+
+    items, namesakes = [], Counter[tuple[str, str, str]]()
+    for kind, name, pair, label in zip(texts("kinds", default=IMAGE), texts("items"), texts("pairs"), texts("labels")):
+        if kind not in (IMAGE, CAPTION):
+            raise DataError(f"{path}: kinds may be {IMAGE} or {CAPTION}, not {kind[:60]!r}")
+        full_name = canonical(name) if kind == IMAGE and _is_path(name) else name
+        key = kind, full_name, pair and canonical(pair)
+        if namesakes[key] and kind == IMAGE:
+            raise DataError(f"{path}: two images are called {name[:60]!r}; give each its own name")
+        items.append(Item(*key, copy=namesakes[key], label=label))
+        namesakes[key] += 1
+    [encoder], [weights] = texts("encoder", 1), texts("weights", 1)
+    return Embeddings(str(path), encoder, weights, vectors, items)
+
+
+def _checked_vectors(vectors: np.ndarray, path: PathLike) -> np.ndarray:
     if vectors.ndim != 2 or vectors.dtype.kind not in "fiu" or not vectors.size or vectors.shape[1] > MAX_DIMENSIONS:
         raise DataError(
             f"{path}: vectors must be a matrix of numbers, with a row per item and at most {MAX_DIMENSIONS:,} columns"
         )
-    vectors = vectors if vectors.dtype.kind == "f" and vectors.itemsize > 2 else vectors.astype(np.float32)
+    if vectors.dtype.kind != "f" or vectors.itemsize <= 2:
+        vectors = vectors.astype(np.float32)
     peaks = np.maximum(vectors.max(axis=1), -vectors.min(axis=1))
     if len(unusable := np.flatnonzero(~np.isfinite(peaks) | (peaks == 0))):
         raise DataError(f"{path}: vector {unusable[0] + 1:,} is all zeros, or has a value that is not finite")
-
-    def texts(key: str, count: int, default: str = "") -> list[str]:
-        if key not in arrays:
-            return [default] * count
-        if (found := _strings(arrays[key], "strict" if key == "labels" else "surrogateescape")) and len(found) == count:
-            return found
-        raise DataError(f"{path}: {key} must hold {count:,} text value{'s' * (count > 1)}")
-
-    count, seen, items = len(vectors), Counter[tuple[str, ...]](), []
-    columns = (texts("kinds", count, IMAGE), *(texts(key, count) for key in ("items", "pairs", "labels")))
-    for kind, name, pair, label in zip(*columns):
-        if kind not in (IMAGE, CAPTION):
-            raise DataError(f"{path}: kinds may be {IMAGE} or {CAPTION}, not {kind[:60]!r}")
-        key = (
-            kind,
-            canonical(name) if kind == IMAGE and _is_path(name) else name,
-            pair and canonical(pair),
-        )
-        if seen[key] and kind == IMAGE:
-            raise DataError(f"{path}: two images are called {name[:60]!r}; give each its own name")
-        items.append(Item(*key, seen[key], label=label))
-        seen[key] += 1
-    return Embeddings(str(path), texts("encoder", 1)[0], texts("weights", 1)[0], vectors, items)
+    return vectors
 
 
 def _strings(array: np.ndarray, errors: str) -> list[str] | None:

@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import joblib
@@ -30,6 +31,10 @@ def scores_on(table, split, model):
     return fsclf.evaluate_search(fsclf.search_table(table, split=split), table)
 
 
+def judging_images(captioned):
+    return {Path(image).name for image in divide(captions.read(captioned).located(None), 0).judging.images}
+
+
 def edited(captioned, change):
     rows = [line.split(",") for line in captioned.read_text().splitlines()]
     shutil.copytree(captioned.parent / "images", "images", dirs_exist_ok=True)
@@ -40,12 +45,14 @@ def edited(captioned, change):
 @pytest.mark.parametrize("name", RECIPES)
 def test_a_matcher_finds_new_images_and_tells_the_truth_about_itself(name, recipes, captioned, said):
     fsclf.train(recipes[name], captioned).save("model.joblib")
+    judges = judging_images(captioned)
     said.clear()
     assert all(result["map"] > 0.75 for result in scores_on(captioned, "test", "model.joblib"))  # 0.4 by chance
     assert "blue" in fsclf.search("the blue is plain")[0].item
     claimed = describe("fsclf.index")["model"]["validation"]
     assert ("untrained siglip" in claimed) == name.startswith("siglip")
-    measured = np.mean([result["map"] for result in scores_on(captioned, "val", joblib.load("model.joblib"))])
+    table = edited(captioned, lambda rows: [rows[0], *(row for row in rows if row[0] in judges)])
+    measured = np.mean([result["map"] for result in scores_on(table, "val", joblib.load("model.joblib"))])
     assert measured == pytest.approx(claimed[recipes[name]]["map"], abs=0.02)
     assert not said
     fsclf.search_table(captioned)
@@ -58,7 +65,7 @@ def test_without_labels_or_splits_and_with_a_word_file(recipes, captioned):
     Path("words.txt").write_text("\n".join([f"{len(lines)} 8", *lines]))
     table = edited(captioned, lambda rows: [row[:2] for row in rows])
     model = fsclf.train(recipes["cae"] + ":words=words.txt", table)
-    assert (model.training["images"], model.training["validation_images"]) == (54, 6)
+    assert (model.training["images"], model.training["validation_images"]) == (54, 3)
     assert model.reader.vectors.shape[1] == 8
     fsclf.index("images", model=model)
     assert all("green" in hit.item for hit in fsclf.search("green", top=3))
@@ -95,9 +102,20 @@ def test_it_says_when_training_did_not_help(recipes, captioned, said):
 def test_a_photo_and_its_copies_stay_on_one_side(captioned, seed):
     table = edited(captioned, lambda rows: [row[:2] for row in rows] + [[f"copy/{row[0]}", "x"] for row in rows[1:]])
     shutil.copytree(captioned.parent / "images", "images/copy")
-    train, val, _ = divide(captions.read(table).located(None), seed)
-    assert len(val.images) == 12
-    assert {Path(image).name for image in train.images}.isdisjoint(Path(image).name for image in val.images)
+    parts = divide(captions.read(table).located(None), seed)[:3]
+    assert [len(pairs.images) for pairs in parts] == [108, 6, 6]
+    assert sum(len({Path(image).name for image in pairs.images}) for pairs in parts) == 60
+
+
+@pytest.mark.parametrize("name", ["siglip+cca", "siglip+cae"])
+def test_the_images_that_judge_a_matcher_have_no_say_in_it(name, recipes, captioned):
+    judges = judging_images(captioned)
+    spoilt = edited(captioned, lambda rows: [[row[0], "the", *row[2:]] if row[0] in judges else row for row in rows])
+    first, second = (fsclf.train(recipes[name], table) for table in (captioned, spoilt))
+    assert first.validation != second.validation
+    assert (
+        replace(first, validation={}, training={}).to_bytes() == replace(second, validation={}, training={}).to_bytes()
+    )
 
 
 @pytest.mark.parametrize(
