@@ -2,7 +2,7 @@
 
 import math
 import sqlite3
-from contextlib import closing
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, reduce
 
@@ -14,12 +14,15 @@ from fsclf.runtime.progress import log
 
 TESTED = ("postgres", "sqlite", "duckdb")
 MOST_COLUMNS = {"postgres": 1_600, "sqlite": 2_000}
+PLAIN_OPERANDS = 1_000
+LARGE_QUERY = 50_000  # characters
 SECONDS_A_DAY = 24 * 60 * 60
 
 
-@dataclass(frozen=True)
+@dataclass
 class Dialect:
     name: str
+    _operands: int = 0  # written so far
 
     @classmethod
     def named(cls, name: str) -> "Dialect":
@@ -33,7 +36,18 @@ class Dialect:
     @property
     def fence(self) -> str:
         """What stops the planner from pasting a step's expressions into each of their uses, which multiplies them."""
-        return "MATERIALIZED " if self.name in ("postgres", "sqlite") else ""
+        return "MATERIALIZED " if self.name in TESTED else ""
+
+    def source(self, table: str, query_size: int) -> str:
+        """What the first step selects from.
+
+        If it expects many rows, PostgreSQL compiles a query to machine code, which takes minutes for a forest. It
+        expects one row in 200 to pass each equality that it cannot see through.
+        """
+        if self.name != "postgres" or query_size < LARGE_QUERY:
+            return f"{table} AS source"
+        always = " AND ".join(f"SIGN(RANDOM() + {number}) = 1" for number in (1, 2, 3))
+        return f"{table} AS source\nWHERE {always} /* always true; it keeps the JIT compiler off */"
 
     def identifier(self, name: str) -> str:
         return exp.to_identifier(name, quoted=True).sql(self.name)
@@ -46,12 +60,20 @@ class Dialect:
         text = repr(float(value))
         return f"{text}e0" if self.name == "duckdb" and "e" not in text else text
 
-    def threshold(self, value: float) -> str:
-        """A double that must be right to its last bit. SQLite misreads about one long number in 5,000."""
-        if self.name != "sqlite" or _sqlite_reads(float(value)):
-            return self.number(value)
-        fraction, exponent = math.frexp(value)
-        return f"{int(fraction * 2**53)} * POWER(2, {exponent - 53})"
+    def operand(self, value: float) -> str:
+        """A double to compare or calculate with, which must be right to its last bit.
+
+        SQLite needs two detours. It misreads about one long number in 5,000. And it compares each constant operand
+        with all earlier ones, which takes minutes for a forest, unless something in the operand is not constant.
+        """
+        text = self.number(value)
+        if self.name != "sqlite":
+            return text
+        if not _sqlite_reads(float(value)):
+            fraction, exponent = math.frexp(value)
+            text = f"({int(fraction * 2**53)} * POWER(2, {exponent - 53}))"
+        self._operands += 1
+        return text if self._operands <= PLAIN_OPERANDS else f"IFNULL({text}, CHANGES())"
 
     def call(self, function: str, *arguments: str) -> str:
         return exp.func(function, *map(exp.var, arguments)).sql(self.name)
@@ -62,6 +84,13 @@ class Dialect:
     def joined(self, *texts: str) -> str:
         parts: list[exp.Expr] = [exp.var(text) for text in texts]
         return reduce(lambda left, right: exp.DPipe(this=left, expression=right), parts).sql(self.name)
+
+    def one_of(self, value: str, choices: Sequence[str]) -> str:
+        if len(choices) == 1:
+            return f"{value} = {choices[0]}"
+        if self.name == "duckdb":  # which would plan a join for each long IN
+            return f"LIST_CONTAINS([{', '.join(choices)}], {value})"
+        return f"{value} IN ({', '.join(choices)})"
 
     def greatest(self, *values: str) -> str:
         """Of values that are never NULL."""
@@ -96,7 +125,10 @@ class Dialect:
         return f"JSON_EXTRACT('0', {message})" if self.name == "sqlite" else self.cast(message, "double")
 
 
-@cache
 def _sqlite_reads(value: float) -> bool:
-    with closing(sqlite3.connect(":memory:")) as database:
-        return database.execute(f"SELECT {value!r}").fetchone()[0] == value
+    return _sqlite().execute(f"SELECT {value!r}").fetchone()[0] == value
+
+
+@cache
+def _sqlite() -> sqlite3.Connection:
+    return sqlite3.connect(":memory:", check_same_thread=False)

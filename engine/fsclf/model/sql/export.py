@@ -26,6 +26,8 @@ def to_sql(model: Model, table: str, dialect_name: str, keep: Sequence[str] | No
     outputs = {name: query.define(name, query.column(name), reads_table=True) for name in carried}
 
     steps, columns = (*anatomy.preparation.transforms, *anatomy.core), features(query, model)
+    if anatomy.has_points:
+        columns, steps = translated(query, steps[:-2], columns), steps[-2:]  # those two turn points into probabilities
     probabilities = translated(query, steps, columns)
     if (model.decision.shift != 1).any():
         shifted = [f"{each} * {dialect.number(shift)}" for each, shift in zip(probabilities, model.decision.shift)]
@@ -34,7 +36,7 @@ def to_sql(model: Model, table: str, dialect_name: str, keep: Sequence[str] | No
     outputs["predicted"] = _decision(query, model, probabilities)
     outputs |= {f"p_{name}": each for name, each in zip(model.classes, probabilities)}
     if anatomy.has_points:
-        (outputs["points"],) = translated(query, (*anatomy.preparation.transforms, anatomy.core[0]), columns)
+        (outputs["points"],) = columns
     return query.select(outputs)
 
 
@@ -76,10 +78,10 @@ def _decision(query: Query, model: Model, probabilities: list[str]) -> str:
     rounded = [query.define("p", f"{p} * {SPLITTER} - ({p} * {SPLITTER} - {p})") for p in probabilities]
     if decision.threshold is not None:
         return case(
-            [(f"{rounded[1]} >= {dialect.threshold(float(np.float32(decision.threshold)))}", labels[1])], labels[0]
+            [(f"{rounded[1]} >= {dialect.operand(float(np.float32(decision.threshold)))}", labels[1])], labels[0]
         )
     costs = [
-        query.define("cost", total([f"{p} * {dialect.threshold(cost)}" for p, cost in zip(rounded, column) if cost]))
+        query.define("cost", total([f"{p} * {dialect.operand(cost)}" for p, cost in zip(rounded, column) if cost]))
         for column in decision.costs.T
     ]
     is_least = [" AND ".join(f"{cost} <= {later}" for later in costs[at + 1 :]) for at, cost in enumerate(costs[:-1])]

@@ -60,7 +60,8 @@ class Query:
             needed = (needed - made).union(*(self._definitions[name].needs for name in made))
         self._check_width(max(map(len, steps)))
 
-        sources = [f"{self.table} AS source", *(f"fsclf_step_{at + 1}" for at in range(len(steps)))]
+        size = sum(len(column) for columns in steps for column in columns)
+        sources = [self.dialect.source(self.table, size), *(f"fsclf_step_{at + 1}" for at in range(len(steps)))]
         chain = [
             f"{name} AS {self.dialect.fence}(\n{_select(columns or ['1 AS one'], source)}\n)"
             for name, columns, source in zip(sources[1:], steps, sources)
@@ -96,10 +97,6 @@ def case(branches: Sequence[tuple[str, str]], otherwise: str = "NULL", separator
 def listed_case(branches: Sequence[tuple[str, str]], otherwise: str = "NULL") -> str:
     """The same with a line for each branch, for what a person may want to read."""
     return case(branches, otherwise, "\n    ")
-
-
-def one_of(value: str, choices: Sequence[str]) -> str:
-    return f"{value} = {choices[0]}" if len(choices) == 1 else f"{value} IN ({', '.join(choices)})"
 
 
 def _select(columns: list[str], source: str) -> str:

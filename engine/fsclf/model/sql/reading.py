@@ -10,7 +10,7 @@ import numpy as np
 
 from fsclf.model.model import Model
 from fsclf.model.sql.dates import days
-from fsclf.model.sql.query import Query, case, listed_case, one_of
+from fsclf.model.sql.query import Query, case, listed_case
 from fsclf.runtime.progress import log
 from fsclf.tables.cells.labels import truth_key
 from fsclf.tables.cells.numbers import LARGEST, is_plain, missing_spellings
@@ -52,7 +52,7 @@ def _number_or_date(query: Query, model: Model, name: str, blanks: Sequence[str]
 
     def is_among(words: Iterable[str]) -> str:
         spellings = {each.translate(str.maketrans(decorations)) for word in words for each in _in_lower_case(word)}
-        return one_of(cell, list(map(dialect.string, sorted(spellings))))
+        return dialect.one_of(cell, list(map(dialect.string, sorted(spellings))))
 
     codes = {code: dialect.number(special_value(at)) for at, code in enumerate(columns.specials.get(name, ()))}
     words = [(is_among([code]), value) for code, value in codes.items() if is_date or not is_plain(code)]
@@ -67,10 +67,10 @@ def _number_or_date(query: Query, model: Model, name: str, blanks: Sequence[str]
     words += [(is_among(["true"]), "1"), (is_among(["false"]), "0")]
     read = query.define(name, listed_case(words, dialect.to_number(cell, f"{name} as a number")))
     numbers = [
-        (f"{read} = {dialect.threshold(float(code)) if is_plain(code) else value}", value)
+        (f"{read} = {dialect.operand(float(code)) if is_plain(code) else value}", value)
         for code, value in codes.items()
     ]
-    numbers += [(f"{read} = {dialect.threshold(code)}", "NULL") for code in as_numbers(blanks)]
+    numbers += [(f"{read} = {dialect.operand(code)}", "NULL") for code in as_numbers(blanks)]
     return case([*numbers, (f"ABS({read}) > {dialect.number(LARGEST)}", "NULL")], read)
 
 
@@ -105,7 +105,9 @@ def _category(query: Query, name: str, finder: CategoryFinder) -> str:
             spellings[exact].setdefault(found, []).append(dialect.string(spelling))
         elif spelling == spelling.lower() and found != unseen:
             spellings[lower].setdefault(found, []).append(dialect.string(spelling))
-    branches = [(one_of(cell, texts), found) for cell, lists in spellings.items() for found, texts in lists.items()]
+    branches = [
+        (dialect.one_of(cell, texts), found) for cell, lists in spellings.items() for found, texts in lists.items()
+    ]
     return dialect.cast(listed_case([(f"{lower} IS NULL", "NULL"), *branches], unseen), "int")
 
 

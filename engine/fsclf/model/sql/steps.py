@@ -19,7 +19,7 @@ from fsclf.fitted.recoding import CategoryScores, Flags
 from fsclf.fitted.scorecard import Card, Characteristic
 from fsclf.fitted.trees import Trees
 from fsclf.model.sql import trees
-from fsclf.model.sql.query import Query, case, listed_case, one_of, total
+from fsclf.model.sql.query import Query, case, listed_case, total
 from fsclf.tables.dataset import SPECIAL_UNIT, special_value
 
 FURTHEST = 600  # of an exponent from 0, as PostgreSQL takes an overflow or underflow for an error
@@ -113,14 +113,14 @@ def _scaled(query: Query, value: str, centre: float, spread: float) -> str:
 
 def _ranked(query: Query, value: str, knots: np.ndarray, places: np.ndarray) -> str:
     """Straight lines between the knots, and level beyond them. Equal knots have equal places."""
-    number, hint = query.dialect.number, query.hint(value)
+    number, operand, hint = query.dialect.number, query.dialect.operand, query.hint(value)
     value = query.define(hint, value)
     knots, first = np.unique(knots, return_index=True)
     points = list(zip(knots.tolist(), places[first].tolist()))
-    branches = [(f"{value} <= {number(knots[0])}", number(places[0]))]
+    branches = [(f"{value} <= {operand(knots[0])}", number(places[0]))]
     for (low, start), (high, end) in pairwise(points):
-        line = f"{number(start)} + ({value} - {number(low)}) * {number((end - start) / (high - low))}"
-        branches.append((f"{value} < {query.dialect.threshold(high)}", line))
+        line = f"{operand(start)} + ({value} - {operand(low)}) * {operand((end - start) / (high - low))}"
+        branches.append((f"{value} < {operand(high)}", line))
     branches.append((f"{value} IS NOT NULL", number(places[-1])))
     return query.define(hint, query.dialect.cast(listed_case(branches), "double"))
 
@@ -145,11 +145,13 @@ def _points(query: Query, characteristic: Characteristic, value: str) -> str:
     branches = [(f"{value} IS NULL", of_blank)]
     if binning.edges is None:
         for points in dict.fromkeys(of_slots):
-            branches.append((one_of(value, [str(at) for at, own in enumerate(of_slots) if own == points]), points))
+            branches.append(
+                (dialect.one_of(value, [str(at) for at, own in enumerate(of_slots) if own == points]), points)
+            )
         return query.define(f"{query.hint(value)} points", listed_case(branches))
     for nth, points in enumerate(of_slots[binning.intervals :]):
         branches.append((f"{value} = {dialect.number(special_value(nth))}", points))
-    branches += [(f"{value} < {dialect.threshold(edge)}", points) for edge, points in zip(binning.edges, of_slots)]
+    branches += [(f"{value} < {dialect.operand(edge)}", points) for edge, points in zip(binning.edges, of_slots)]
     return query.define(f"{query.hint(value)} points", listed_case(branches, of_slots[binning.intervals - 1]))
 
 

@@ -6,6 +6,7 @@ to nest n deep.
 """
 
 import json
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -13,8 +14,9 @@ import numpy as np
 
 from fsclf.fitted.boosted import Boosted
 from fsclf.fitted.trees import Trees, thresholds_for_doubles
-from fsclf.model.sql.query import Query, case, one_of, total
+from fsclf.model.sql.query import Query, case, total
 
+COLUMNS_OF_TREES = 200
 DEEPEST_BLEND = 6  # levels of a tree that shares out blanks; what lies below them gets a name
 
 
@@ -42,7 +44,7 @@ def class_shares(query: Query, trees: Trees, columns: Sequence[str], has_blanks:
 
     def mean(shares: np.ndarray) -> str:
         leaves = [query.dialect.number(share) for share in shares.tolist()]
-        summed = query.dialect.cast(total(walk(query, trees, columns, leaves)), "double")
+        summed = _sum_of_trees(query, walk(query, trees, columns, leaves), trees.shares.shape[1])
         return query.define("share", f"{summed} / {trees.count}")
 
     if trees.shares.shape[1] == 2 and walk is _forked:  # half the size
@@ -51,11 +53,18 @@ def class_shares(query: Query, trees: Trees, columns: Sequence[str], has_blanks:
     return [mean(shares) for shares in trees.shares.T]
 
 
+def _sum_of_trees(query: Query, trees: list[str], outputs: int) -> str:
+    """A few trees to a column, as planners take much longer over one large expression."""
+    size = math.ceil(len(trees) * outputs / COLUMNS_OF_TREES)
+    groups = [total(trees[start : start + size]) for start in range(0, len(trees), size)]
+    return total([query.define("trees", query.dialect.cast(group, "double")) for group in groups])
+
+
 def _forked(query: Query, trees: Trees, columns: Sequence[str], leaves: list[str]) -> list[str]:
     """Each tree, where every row takes one of two ways. Children stand after their parent, so they are ready for it."""
     subtrees = [Subtree([], leaf) for leaf in leaves]
     for node in np.flatnonzero(trees.feature >= 0)[::-1].tolist():
-        value, limit = columns[trees.feature[node]], query.dialect.threshold(trees.threshold[node])
+        value, limit = columns[trees.feature[node]], query.dialect.operand(trees.threshold[node])
         left, right = subtrees[trees.first_child[node] : trees.first_child[node] + 2]
         subtrees[node] = fork(f"{value} <= {limit}", left, f"{value} > {limit}", right)
     return [subtree.sql for subtree in subtrees[: trees.count]]
@@ -70,7 +79,7 @@ def _blended(query: Query, trees: Trees, columns: Sequence[str], leaves: list[st
         if np.isnan(trees.threshold[node]):
             conditions = [f"{value} = {nth}" for nth in range(len(children) - 1)] + [f"{value} >= {len(children) - 1}"]
         else:
-            conditions = [f"{value} {sign} {dialect.threshold(trees.threshold[node])}" for sign in ("<=", ">")]
+            conditions = [f"{value} {sign} {dialect.operand(trees.threshold[node])}" for sign in ("<=", ">")]
         terms = []
         for child, condition in zip(children, conditions):
             part = dialect.number(trees.weight[child] / trees.weight[node])
@@ -95,7 +104,7 @@ def margins(query: Query, boosted: Boosted, columns: Sequence[str]) -> list[str]
         model = learner["gradient_booster"]["model"]
         for tree, output in zip(model["trees"], model["tree_info"]):
             terms[output].append(_boosted_tree(query, tree, columns))
-    sums = (query.dialect.cast(total(each), "double") for each in terms.values())
+    sums = (_sum_of_trees(query, each, len(terms)) for each in terms.values())
     return [query.define("margin", f"{summed} / {len(boosted.loaded)}") for summed in sums]
 
 
@@ -111,10 +120,10 @@ def _boosted_tree(query: Query, tree: dict[str, Any], columns: Sequence[str]) ->
             return Subtree([], query.dialect.number(stored[node]))
         value = columns[tree["split_indices"][node]]
         if node in listed:
-            goes_right = one_of(value, list(map(str, listed[node])))
+            goes_right = query.dialect.one_of(value, list(map(str, listed[node])))
             goes_left = f"NOT {goes_right}"
         else:
-            limit = query.dialect.threshold(limits[node])
+            limit = query.dialect.operand(limits[node])
             goes_left, goes_right = f"{value} <= {limit}", f"{value} > {limit}"
         if tree["default_left"][node]:
             goes_left += f" OR {value} IS NULL"
