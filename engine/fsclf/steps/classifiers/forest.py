@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from fsclf.fitted.composite import Chain
-from fsclf.fitted.trees import Trees
+from fsclf.fitted.trees import Trees, thresholds_for_doubles
 from fsclf.learning.classifier import Classifier
 from fsclf.learning.preparation import encoded
 from fsclf.learning.step import Context, setting
@@ -91,7 +91,7 @@ def as_fitted(trees: list[Any]) -> Trees:
     return Trees(
         len(trees),
         np.where(inner, feature[order], -1).astype(np.int32),
-        _for_doubles(threshold[order]),
+        thresholds_for_doubles(threshold[order]),
         (len(trees) + 2 * (np.cumsum(inner) - inner)).astype(np.int32),
         (2 * inner).astype(np.int32),
         weight[order],
@@ -103,11 +103,3 @@ def _shares(values: np.ndarray) -> np.ndarray:
     """Class shares from a tree's outputs, of which two classes need only one."""
     values = values.reshape(len(values), -1)
     return np.hstack([1 - values, values]) if values.shape[1] == 1 else values
-
-
-def _for_doubles(thresholds: np.ndarray) -> np.ndarray:
-    """Thresholds that part doubles as the given ones part the same values rounded to single precision."""
-    nearest = thresholds.astype(np.float32)
-    below = np.where(nearest > thresholds, np.nextafter(nearest, -np.inf), nearest)
-    halfway = (below.astype(float) + np.nextafter(below, np.inf)) / 2
-    return np.where(halfway.astype(np.float32) == below, halfway, np.nextafter(halfway, -np.inf))
