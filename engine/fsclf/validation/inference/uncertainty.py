@@ -55,12 +55,11 @@ class Uncertainty:
             if self._has_too_few_groups(estimate.classes):
                 return None
             variance = max(variance, self._groups.variance(estimate.influence))  # few groups may agree by luck
-        if self._run.is_cross_validated:
-            variance *= REFITTING
-        variance += UNSEEN_SURPRISES * estimate.resolution**2
+        refitting = REFITTING if self._run.is_cross_validated else 1
+        variance = refitting * variance + UNSEEN_SURPRISES * estimate.resolution**2
         freedom = (self._groups or self._rows).degrees_of_freedom(estimate.classes)
         for blocks in self._blocks:  # folds or periods may differ by more than their rows explain
-            if (between := blocks.variance(estimate.influence)) > variance:
+            if (between := refitting * blocks.variance(estimate.influence)) > variance:
                 excess = 1 - variance / between
                 freedom = 1 / ((1 - excess) / freedom + excess / blocks.degrees_of_freedom())
                 variance = between
