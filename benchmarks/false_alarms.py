@@ -23,7 +23,7 @@ from fsclf.validation.inference.uncertainty import Uncertainty
 from fsclf.validation.lending.calibration import calibration
 from fsclf.validation.lending.fairness import fairness
 from fsclf.validation.metrics.scoring import estimates, point_scores
-from fsclf.validation.permutation import with_shuffled_labels
+from fsclf.validation.permutation import against_chance, with_shuffled_labels
 from fsclf.validation.predictions.reading import Entry
 from fsclf.validation.run import Run
 from harness import show
@@ -205,12 +205,13 @@ def other_outcomes(design: Design, rng: np.random.Generator) -> dict[str, list[b
     outcomes["concordance"] = [bool(interval) and not interval[0] <= 0.5 <= interval[1]]
     outcomes["log-rank"] = [survival.log_rank(run.only(run.repeat == 0))[1] < LEVEL]
 
-    def hits(data: Dataset) -> float:
+    def balanced_accuracy(data: Dataset) -> float:
         run, _ = next(predictions(data, centroids, 1, rng))
         return float((np.diag(run.confusion) / np.maximum(run.confusion.sum(axis=1), 1e-9)).mean())
 
-    observed = hits(noise)  # with 19 shuffles, p is 0.05 if it beats them all
-    outcomes["permutation"] = [all(hits(with_shuffled_labels(noise, rng)) < observed for _ in range(19))]
+    run, _ = next(predictions(noise, centroids, 1, rng))
+    by_chance = np.array([balanced_accuracy(with_shuffled_labels(noise, rng)) for _ in range(19)])
+    outcomes["permutation"] = [against_chance(run, "balanced_accuracy", by_chance)[1] <= LEVEL]
     return outcomes
 
 
@@ -226,7 +227,7 @@ def others(draws: int) -> None:
 
     def across(sets: int, contenders: int) -> list[object]:
         rng = np.random.default_rng(0)
-        tables = rng.uniform(0.6, 0.9, (draws, sets, 1)) + rng.normal(0, 0.02, (draws, sets, contenders))
+        tables = rng.uniform(0.6, 0.9, (20 * draws, sets, 1)) + rng.normal(0, 0.02, (20 * draws, sets, contenders))
         alarms = [np.mean([test(table)[1] < LEVEL for table in tables]) for test in (blocked_anova, friedman)]
         return [sets, contenders, *(f"{rate:.1%}" for rate in alarms)]
 

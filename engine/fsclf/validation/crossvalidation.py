@@ -77,10 +77,12 @@ def collect_runs(data: Dataset, tasks: list[Task], outcomes: list[list[Outcome]]
     repeat = np.repeat([task.repeat for task in tasks], sizes)
     fold = np.repeat([task.number for task in tasks], sizes)
     order = np.lexsort((rows, repeat))
+    actual, weights = data.y[rows], data.row_weights[rows]
+    group, period, batch = (None if of is None else of[rows] for of in (data.groups, data.periods, data.batches))
     runs = []
     for of_recipe in zip(*outcomes):
         predicted = np.concatenate([outcome.predicted for outcome in of_recipe])
         probabilities = np.concatenate([outcome.probabilities for outcome in of_recipe])
-        run = Run(data.classes, data.y[rows], predicted, probabilities, data.row_weights[rows], rows, repeat, fold)
+        run = Run(data.classes, actual, predicted, probabilities, weights, rows, repeat, fold, group, period, batch)
         runs.append(run.only(order))
     return runs

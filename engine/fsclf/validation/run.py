@@ -24,6 +24,7 @@ class Run:
     segment: np.ndarray | None = None  # the value of the column that `--fairness` names
     follow_up: np.ndarray | None = None  # how long the row was followed
     event: np.ndarray | None = None  # 1 if the event came at that time, and 0 if the row was lost
+    own_weights: np.ndarray | None = None  # the user's, before the rows that were lost were made up for
 
     def only(self, chosen: np.ndarray) -> "Run":
         """The predictions at these positions, or where this mask is true."""

@@ -93,11 +93,11 @@ def _followed(scored: Run) -> Run:
 
     The weights of the metrics make up for the rows that were lost early. Here those rows count themselves.
     """
-    assert scored.follow_up is not None and scored.event is not None
-    run = scored.only(~np.isnan(scored.follow_up + scored.event))
-    assert run.event is not None
+    assert scored.follow_up is not None and scored.event is not None and scored.own_weights is not None
+    run = scored.only(~np.isnan(scored.follow_up + scored.event) & (scored.own_weights > 0))
+    assert run.event is not None and run.own_weights is not None
     classes = ("no event", "the event")
-    return replace(run, classes=classes, actual=run.event.astype(np.intp), weights=np.ones(len(run.event)))
+    return replace(run, classes=classes, actual=run.event.astype(np.intp), weights=run.own_weights)
 
 
 def _curve(run: Run, horizon: float | None) -> dict[str, Any]:

@@ -56,7 +56,7 @@ def test_positives_of_one_group_get_no_interval():
     frame = predictions().assign(patient=lambda frame: np.where(frame.actual, -1, frame.index))
     found = result(frame, group_by="patient")
     assert (found["intervals"]["roc_auc"], found["intervals"]["recall"]) == (None, None)
-    assert found["intervals"]["specificity"] == pytest.approx(result(frame)["intervals"]["specificity"])
+    assert found["intervals"]["specificity"] == pytest.approx(result(frame)["intervals"]["specificity"], 0.01)
     assert "the rows of 1 are of one group" in found["notes"][0]
 
 

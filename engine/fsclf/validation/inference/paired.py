@@ -34,7 +34,7 @@ def compare(metric: str, first: Estimate, second: Estimate, run: Run, uncertaint
         if metric == "accuracy":
             statistic, p = mcnemar(np.rint(difference.influence * run.rows + difference.value))
         elif metric == "roc_auc" and len(run.classes) == 2 and run.rows_by_class.min() >= FEWEST_FOR_DELONG:
-            error = Clusters(run.row, run.actual, run.weights).variance(difference.influence) ** 0.5
+            error = Clusters(run).variance(difference.influence) ** 0.5
             if error > 1e-12:
                 statistic, margin = difference.value / error, NORMAL_QUANTILE * error
                 p = 2 * special.ndtr(-abs(statistic))

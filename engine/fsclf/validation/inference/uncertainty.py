@@ -30,13 +30,13 @@ class Uncertainty:
 
     def __init__(self, run: Run) -> None:
         self._run = run
-        self._rows = Clusters(run.row, run.actual, run.weights)
+        self._rows = Clusters(run)
         self._groups = None
         if run.group is not None and 1 < count_distinct(run.group) < run.rows:
-            self._groups = Clusters(run.group, run.actual, run.weights)
+            self._groups = Clusters(run, run.group)
         periods = None if run.period is None else merged_periods(run.period, MOST_BLOCKS)
         self._blocks = [
-            Clusters(block, np.zeros_like(block), run.weights)
+            Clusters(run, block, by_class=False)
             for block in (run.model, periods)
             if block is not None and count_distinct(block) >= FEWEST_BLOCKS
         ]
@@ -60,7 +60,7 @@ class Uncertainty:
         freedom = (self._groups or self._rows).degrees_of_freedom(estimate.classes)
         for blocks in self._blocks:  # folds or periods may differ by more than their rows explain
             if (between := refitting * blocks.variance(estimate.influence)) > variance:
-                excess = 1 - variance / between
+                excess = min(between / variance - 1, 1) if variance else 1  # from twice on, the blocks alone count
                 freedom = 1 / ((1 - excess) / freedom + excess / blocks.degrees_of_freedom())
                 variance = between
         return Spread(variance**0.5, freedom)
