@@ -32,6 +32,7 @@ class Roles:
     follow_up: str | None = None  # the time to the event, or to the last contact
     within: str | None = None  # the horizon, in the units of `follow_up`
     event: str | None = None  # in predictions: 1 if the event came at the end of follow-up, however late, and else 0
+    own_weight: str | None = None  # in such predictions: the user's weights, as `weight` also makes up for lost rows
     counts: str | None = None  # `YES` or `NO`, once it is settled whether the features are sequencing counts
     genes: str | None = None  # how many genes make up the library sizes
     clinical: tuple[str, ...] = ()  # the features among counts that are not genes

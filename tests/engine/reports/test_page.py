@@ -39,7 +39,7 @@ def test_a_sound_model_passes_and_is_described(card, without_pictures):
     later = risks(2000, seed=1).assign(year=np.repeat([2018, 2019], 1000), sex=np.tile(["F", "M"], 1000))
     page = fsclf.evaluate(fsclf.predict(model, later, time="year", keep="sex"), model=model, fairness="sex").to_html()
     states = checks(page)
-    assert states.pop("Nothing to review in the training table") == "review"
+    assert states.pop("Findings about the training table") == "review"
     assert (len(states), set(states.values())) == (6, {"pass"})
     for fact in ("loans.csv: 3,000 rows", "probability of 0.2 up", model.digest, "<h3>debt</h3>", "&lt;u&gt; gives"):
         assert fact in page

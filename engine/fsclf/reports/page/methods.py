@@ -3,6 +3,7 @@
 from fsclf.model.model import Model
 from fsclf.reports.page.citations import REFERENCES, STEPS
 from fsclf.reports.page.section import Section
+from fsclf.tables.roles import NO_BATCHES, YES
 from fsclf.validation.predictions.reading import Entry
 from fsclf.validation.run import count_distinct
 from fsclf.version import __version__
@@ -28,8 +29,10 @@ def _training(model: Model) -> str:
             "left out, and the others were weighted by the inverse chance of still being followed "
             "(Kaplan and Meier 1958)."
         )
-    if roles.batch:
-        sentences.append(f"Features were standardised within each {roles.batch}, without the labels.")
+    if roles.counts == YES:
+        sentences.append("Counts were taken as log2 counts per million of each sample, with a floor.")
+    if roles.batch not in (None, NO_BATCHES):
+        sentences.append(f"Features were standardised within each {roles.named_batch or 'table'}, without the labels.")
     names = [step.partition(":")[0].strip().lower() for step in recipe.split("+")]
     sentences += [STEPS[name] for name in names if name in STEPS]
     sentences.append(f"The final model uses {len(model.columns.names):,} features.")

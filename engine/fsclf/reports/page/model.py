@@ -32,7 +32,7 @@ def identity(model: Model, champions: list[Entry]) -> Section:
         "Time": roles.time,
         "Groups": roles.named_group,
         "Weights": roles.weight,
-        "Batches": roles.batch,
+        "Batches": roles.named_batch,
         "Made with": ", ".join(f"{name} {version}" for name, version in origin["versions"].items()),
         "Seed": origin["seed"],
         "SHA-256 of the model": model.digest,
@@ -97,5 +97,5 @@ def _findings(model: Model) -> Section:
     if not findings:
         return Section(title, ["The checks for leaks, identifiers, duplicates and unusable columns found nothing."])
     kinds = listing(list(dict.fromkeys(finding["kind"] for finding in findings)))
-    check = Check("Nothing to review in the training table", None, f"{len(findings)} to read: {kinds}")
+    check = Check("Findings about the training table", None, f"{len(findings)} to read ({kinds})")
     return Section(title, items=[finding["message"] for finding in findings], checks=[check])

@@ -60,7 +60,8 @@ class Outcomes:
         """The roles of predictions, with what `evaluate` needs for its weights, concordance and curves."""
         own = self.roles
         event, weight = (unused_name(name, own.carried) for name in ("event", "censoring_weight"))
-        return replace(roles, follow_up=own.follow_up, within=own.within, event=event, weight=weight)
+        roles = replace(roles, weight=weight, own_weight=own.weight)
+        return replace(roles, follow_up=own.follow_up, within=own.within, event=event)
 
     def labels(self) -> tuple[Labels, list[Finding]]:
         findings = self._findings()

@@ -60,13 +60,13 @@ def read_entries(table: Table, by: str | None, sides: Sides, fairness: str | Non
         by=by and table.require(by, "--by"),
         group=roles.named_group and table.require(roles.named_group, "--group-by"),
         time=roles.time and table.find(roles.time),
-        batch=roles.batch and table.require(roles.batch, "--batch"),
+        batch=roles.named_batch and table.require(roles.named_batch, "--batch"),
         fairness=fairness and _require_carried(table, fairness),
     )
     classes, actual, predicted, probabilities = read_outcomes(table, text["actual"], text["predicted"], sides)
     actual = np.where(predicted < 0, -1, actual)
     labelled = np.flatnonzero(actual >= 0)
-    weights = _weights(table, labelled, len(actual))
+    weights = _weights(table, roles.weight, labelled, len(actual))
     if not weights[labelled].any():
         raise DataError(f"{table.name} has no row with a label, and a weight above 0, to compare with")
     if len(labelled) < len(actual) and not roles.follow_up:
@@ -128,10 +128,11 @@ def _require_carried(table: Table, name: str) -> str:
     return found
 
 
-def _weights(table: Table, labelled: np.ndarray, rows: int) -> np.ndarray:
-    if not table.roles.weight:
+def _weights(table: Table, column: str | None, needed: np.ndarray, rows: int) -> np.ndarray:
+    """The weight of every row. One that is not `needed` may have none, and gets 0."""
+    if not column:
         return np.ones(rows)
-    weights = read_weights(table, table.require(table.roles.weight, "--weight"), labelled)
+    weights = read_weights(table, table.require(column, "--weight"), needed)
     return np.where(weights > 0, weights, 0)
 
 
@@ -158,7 +159,9 @@ def _follow_up(table: Table) -> dict[str, Any]:
         return {}
     places = table.places([table.require(name, "--follow-up") for name in (roles.follow_up, roles.event)])
     time, event = np.vstack(list(table.map(lambda block: block.numbers(places, roles).values))).T
-    return {"follow_up": time, "event": np.where(np.isin(event, (0, 1)), event, np.nan)}
+    is_known = np.isin(event, (0, 1)) & (time >= 0)
+    own_weights = _weights(table, roles.own_weight, np.flatnonzero(is_known), len(time))
+    return {"follow_up": time, "event": np.where(is_known, event, np.nan), "own_weights": own_weights}
 
 
 def _periods(column: Coded) -> tuple[np.ndarray, tuple[str, ...]]:
