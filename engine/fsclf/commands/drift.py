@@ -58,7 +58,8 @@ def drift(
 
     of_score = stability(profile.score_counts[None], score_counts[None])
     psi, p = np.hstack([of_score, stability(profile.counts, counts)])
-    tested = np.append(profile.scores_are_fresh, ~is_date(model.columns))  # dates are bound to move on
+    moves_on = is_date(model.columns) & (model.columns.dates_before is None)  # as dates do, unless measured back
+    tested = np.append(profile.scores_are_fresh, ~moves_on)
     beyond_range = (tally.below + tally.above).tolist() if profile.extent else [None] * len(names)
     report = {
         "feature": np.array([SCORE, *names], dtype=object),

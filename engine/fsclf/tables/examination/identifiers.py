@@ -12,7 +12,7 @@ from fsclf.tables.columns.categories import RARE_ROWS
 from fsclf.tables.dataset import FEW_CATEGORIES, Dataset
 from fsclf.tables.examination.resemblance import Resemblance
 from fsclf.tables.findings import Finding
-from fsclf.tables.roles import identifiers_among
+from fsclf.tables.roles import Roles, identifiers_among
 
 LEAST_GROUPS = 10
 SMALL_GROUPS = 10  # rows on average, in a column that is named as an identifier
@@ -101,17 +101,18 @@ def choose_group(identifiers: list[Identifier]) -> tuple[Identifier | None, list
     return None, [Finding.stop("several_groups", names, message)]
 
 
-def describe(identifier: Identifier, is_group: bool, was_feature: bool) -> list[Finding]:
-    """Every guess is reported, and as a warning unless the column is plainly named as an identifier."""
+def describe(identifier: Identifier, is_group: bool, roles: Roles) -> list[Finding]:
+    """Every guess is a warning, unless the column is plainly an identifier: an id, or the firm of a panel."""
     name = identifier.name
-    report = Finding.note if identifiers_among([name]) else Finding.warning
+    is_plain = name in roles.identifiers or (identifier.evidence == BY_NAME and roles.time is not None)
+    report = Finding.note if is_plain else Finding.warning
     if is_group:
         message = (
             f"{name!r} is the group, as {identifier.evidence or BY_REPEATS}: its "
             f"{identifier.groups.max() + 1:,} groups stay whole in random splits; see --group-by and --use"
         )
         return [report("group", [name], message)]
-    if not was_feature:
+    if name in roles.carried:
         return []
     evidence = identifier.evidence or "its values seldom repeat"
     return [report("identifier", [name], f"{name!r} is an identifier and not a feature, as {evidence}; see --use")]

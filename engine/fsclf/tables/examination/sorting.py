@@ -45,7 +45,7 @@ def sort_columns(data: Dataset, features: Features, roles: Roles, na: Codes) -> 
         found += identifiers.numbered_groups(data, numberings, resemblance)
     group, doubts = identifiers.choose_group(found) if roles.group_by is None else (None, [])
     for each in found:
-        findings += identifiers.describe(each, each is group, was_feature=each.name not in roles.carried)
+        findings += identifiers.describe(each, each is group, roles)
 
     all_identifiers = [*roles.identifiers, *counters, *(each.name for each in found)]
     unlike = genes.unlike_the_genes(data, whole, {*roles.named_features, *all_identifiers})
@@ -59,12 +59,10 @@ def sort_columns(data: Dataset, features: Features, roles: Roles, na: Codes) -> 
         roles.overridden(keep=carried, categorical=categories),
         identifiers=tuple(name for name in dict.fromkeys(all_identifiers) if name not in categories),
     )
+    group_column, groups = (group.name, group.groups) if group else (roles.named_group, None)
     if named := roles.named_group:
-        return Sorted(
-            replace(data, groups=number_groups(texts[named].codes, texts[named].cells)), roles, named, findings + unlike
-        )
-    data = replace(data, groups=group.groups if group else None)
-    return Sorted(data, roles, group.name if group else None, doubts + findings + unlike)
+        groups = number_groups(texts[named].codes, texts[named].cells)
+    return Sorted(replace(data, groups=groups), roles, group_column, doubts + findings + unlike)
 
 
 def _possible_numberings(data: Dataset, whole: np.ndarray, roles: Roles) -> np.ndarray:
