@@ -38,9 +38,12 @@ PAIRS_PER_TASK = 10
 # Penalties are shares of the one at which the first column enters.
 FIRST_PATH = np.geomspace(0.4, 0.05, 4)
 ADAPTIVE_PATH = np.geomspace(0.5, 0.005, 9)
-FIRST_L1_RATIO, ADAPTIVE_L1_RATIO = 0.6, 0.75  # the ridge keeps genes that tell the same from splitting their votes
 MOST_IN_FIRST_LASSO = 150  # columns
 TOLERANCE = 0.2  # rough solutions will do, as only the choice of columns counts
+
+# A lasso on few rows needs only a few of the genes that differ, and they would split their votes. A ridge shares the
+# weight among them. It is as strong as the lasso on a half of this many rows, and fades on longer ones.
+FIRST_RIDGE_ROWS, ADAPTIVE_RIDGE_ROWS = 100, 50
 
 
 @dataclass(frozen=True)
@@ -115,7 +118,8 @@ def _count_choices(data: Dataset, sources: np.ndarray, halves: list[np.ndarray])
 
 def _adaptive_paths(half: Dataset) -> Iterator[tuple[int, np.ndarray]]:
     """Each step of each class's path, with the columns in use. The classes share their penalties."""
-    problems = one_against_rest(half, FIRST_L1_RATIO)
+    rows = len(half.y)
+    problems = one_against_rest(half, l1_ratio=rows / (rows + FIRST_RIDGE_ROWS))
     penalties = FIRST_PATH * max(problem.largest_penalty for problem in problems)
     adaptive = [_reweighted(problem, penalties) for problem in problems if problem.largest_penalty > 2 * penalties[-1]]
     penalties = ADAPTIVE_PATH * max((problem.largest_penalty for problem, _ in adaptive), default=0)
@@ -131,4 +135,5 @@ def _reweighted(problem: LassoProblem, penalties: np.ndarray) -> tuple[LassoProb
             break
     sizes = np.abs(first.coefficients)
     columns = problem.columns[first.used] * (sizes / sizes.max())[:, None]
-    return replace(problem, columns=columns, l1_ratio=ADAPTIVE_L1_RATIO), first.used
+    rows = len(problem.weights)
+    return replace(problem, columns=columns, l1_ratio=rows / (rows + ADAPTIVE_RIDGE_ROWS)), first.used
