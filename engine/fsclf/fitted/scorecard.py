@@ -24,6 +24,11 @@ class Binning:
         return 0 if self.edges is None else len(self.edges) + 1
 
     @property
+    def ordinary(self) -> int:
+        """How many bins hold an interval or a category."""
+        return self.intervals or int(self.bins[:-1].max()) + 1
+
+    @property
     def count(self) -> int:
         return int(self.bins.max()) + 1
 

@@ -55,8 +55,7 @@ class AdditiveFit:
         information = term.total(self._information)
         gradient = term.total(self._gradient) + information * term.effects  # as if the term had no effect
         level = gradient.sum() / information.sum()
-        covariance = curves.prior_covariance(term.rows, term.binning.intervals)
-        shape, term.evidence = curves.smoothed(gradient - level * information, information, covariance)
+        shape, term.evidence = _shape(term, gradient, information)
         effects = np.clip(level + shape, term.effects - LARGEST_MOVE, term.effects + LARGEST_MOVE)
         information = np.maximum(information, LEAST_INFORMATION)
         if term.sign:
@@ -85,3 +84,20 @@ class AdditiveFit:
         expected = self.weights * self._odds * unlikelihood
         self._gradient = self.positives - expected
         self._information = expected * unlikelihood
+
+
+def _shape(term: Term, gradient: np.ndarray, information: np.ndarray) -> curves.Smoothed:
+    """The effects among the ordinary bins, plus those between all of them, each special code, and blanks.
+
+    The two are shrunk apart, so that a telling blank does not make the noise among the other bins credible.
+    """
+    ordinary = term.binning.ordinary
+    covariance = curves.along_a_scale(term.rows[:ordinary]) if term.binning.intervals else curves.unrelated(ordinary)
+    within = curves.smoothed(gradient[:ordinary], information[:ordinary], covariance)
+
+    kinds = np.maximum(np.arange(len(gradient)) - ordinary + 1, 0)
+    totals = np.bincount(kinds, gradient), np.bincount(kinds, information)
+    between = curves.smoothed(*totals, curves.unrelated(kinds[-1] + 1))
+    effects = between.effects[kinds]
+    effects[:ordinary] += within.effects
+    return curves.Smoothed(effects, within.evidence + between.evidence)

@@ -24,20 +24,25 @@ class Smoothed(NamedTuple):
     evidence: float  # the log of the Bayes factor for some effect against none
 
 
-def prior_covariance(rows: np.ndarray, intervals: int) -> np.ndarray:
-    """How alike the bins' effects should be. Intervals follow a line plus a random walk; other bins stand alone."""
-    on_scale = rows[:intervals]
-    ranks = (np.cumsum(on_scale) - on_scale / 2 + 0.5) / (on_scale.sum() + 1)
+def along_a_scale(rows: np.ndarray) -> np.ndarray:
+    """The prior covariance of the effects of intervals with these rows: a line plus a random walk."""
+    ranks = (np.cumsum(rows) - rows / 2 + 0.5) / (rows.sum() + 1)
     places = np.log(ranks / (1 - ranks)) / 1.7  # close to normal scores
     walk = (np.abs(places)[:, None] + np.abs(places) - np.abs(places[:, None] - places)) / 2
-    covariance = APART * np.eye(len(rows))
-    covariance[:intervals, :intervals] = np.outer(places, places) + BENDING * walk
-    return covariance
+    return np.outer(places, places) + BENDING * walk
+
+
+def unrelated(count: int) -> np.ndarray:
+    """The prior covariance of the effects of so many bins that have no order."""
+    return APART * np.eye(count)
 
 
 def smoothed(gradient: np.ndarray, information: np.ndarray, covariance: np.ndarray) -> Smoothed:
     """The posterior mean of the effects, averaged over the prior's variance, so that weak features shrink most."""
+    if np.count_nonzero(information) < 2:
+        return Smoothed(np.zeros(len(gradient)), 0.0)
     shares, root = information / information.sum(), np.sqrt(information)
+    gradient = gradient - shares * gradient.sum()  # less what a common level explains
     centred = covariance - shares @ covariance
     centred -= (centred @ shares)[:, None]
     strengths, directions = np.linalg.eigh(root[:, None] * centred * root)

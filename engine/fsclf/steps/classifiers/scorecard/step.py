@@ -27,7 +27,7 @@ from fsclf.tables.dataset import Dataset
 PASSES = 3  # over the features, before the weak ones are dropped; one more follows
 CANDIDATES = 3  # for each place on the card, so many features are fitted together
 LEAST_EVIDENCE = -1.0  # a log Bayes factor; doubtful features still help a little, as their effects are shrunk
-FEW_FEATURES = 20  # of more than these, some look good by luck, so more evidence is asked
+FEW_FEATURES = 100  # of more than these, some look good by luck, so more evidence is asked
 LEAST_ROWS = 5
 
 
