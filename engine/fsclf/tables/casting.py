@@ -1,6 +1,5 @@
 """Casting a table's columns in the roles that options and names give them, before any content is read."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
@@ -77,19 +76,6 @@ def number_groups(codes: np.ndarray, cells: list[str]) -> np.ndarray:
     return groups
 
 
-def find_groups(
-    roles: Roles, text: dict[str, np.ndarray], cells: list[str], where: str
-) -> tuple[str | None, np.ndarray | None]:
-    """In predictions, the column whose rows belong together and its groups: the one named, or a repeating id."""
-    if roles.group_by is not None:
-        return (name, number_groups(text[name], cells)) if (name := roles.named_group) else (None, None)
-    numbered = {name: number_groups(text[name], cells) for name in roles.identifiers}
-    repeating = [name for name, groups in numbered.items() if 0 < groups.max() < len(groups) - 1]
-    if len(repeating) > 1:
-        raise UsageError(f"{where}: several identifiers repeat ({listing(repeating)}); pass --group-by COL, or none")
-    return (repeating[0], numbered[repeating[0]]) if repeating else (None, None)
-
-
 def _single_roles(table: Table, needs_label: bool) -> Roles:
     """The roles with those of one column each, such as the label, under its exact name."""
     roles = table.roles
@@ -115,11 +101,9 @@ def _listed_roles(table: Table) -> dict[str, str]:
 
 def _namesakes(table: Table, target: str | None) -> list[str]:
     """The label and any column that differs from it only in case, such as the status pgr and the gene PGR."""
-    spellings = defaultdict(list)
-    for name in table.names:
-        if target is not None and len(name) == len(target):
-            spellings[name.casefold()].append(name)
-    alike = spellings[(target or "").casefold()]
+    if target is None:
+        return []
+    alike = [name for name in table.names if name.casefold() == target.casefold()]
     return alike if len(alike) > 1 else []
 
 
@@ -131,10 +115,10 @@ def _default_target(table: Table, required: bool) -> str | None:
         raise DataError(f"{table.name} has several label columns ({listing(named)}); choose one with --target")
     if not required:
         return None
-    raise DataError(f"{table.name} has no column named class, label or target; {advice_on_labels(table)}")
+    raise DataError(f"{table.name} has no column named class, label or target; {_advice_on_labels(table)}")
 
 
-def advice_on_labels(table: Table) -> str:
+def _advice_on_labels(table: Table) -> str:
     """How to name the label, with the columns near the table's ends that have few values."""
     ends = list(dict.fromkeys([*table.roles.keep, *table.names[:-21:-1], *table.names[:20]]))
     block = table.first_block()

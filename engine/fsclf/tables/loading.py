@@ -72,6 +72,7 @@ def examine(table: Table, needs_label: bool = True) -> tuple[Labelled, Features]
 
     If there are no classes, every row is kept and has the class -1.
     """
+    # What options and names say, and then what the cells hold.
     from_sample_sheet = set(table.roles.keep)
     table = batches.with_guessed_batch(counts.with_sizes_carried(with_sorted_namesakes(table)))
     roles, candidates = casting.cast(table, needs_label)
@@ -82,6 +83,7 @@ def examine(table: Table, needs_label: bool = True) -> tuple[Labelled, Features]
     outcomes = read_outcomes(table) if roles.follow_up or roles.within else None
     labels, findings = _read_labels(table, features, na) if outcomes is None else outcomes.labels()
 
+    # Which columns are features.
     columns = sort_columns(Dataset(features.X, labels.y, features.columns, labels.classes), features, roles, na)
     normalised = counts.normalise(replace(table, roles=columns.roles), columns.data, from_sample_sheet, features.lines)
     table = normalised.table
@@ -91,6 +93,7 @@ def examine(table: Table, needs_label: bool = True) -> tuple[Labelled, Features]
     findings += normalised.findings + _lack_of_features(data)
     table = replace(table, roles=_with_special_words(table.roles, data))
 
+    # Their values, as steps will see them.
     data = _with_rare_categories_pooled(data)
     data = _with_periods(data, table, features)
     if batch := roles.named_batch:
@@ -98,6 +101,8 @@ def examine(table: Table, needs_label: bool = True) -> tuple[Labelled, Features]
         findings += batch_findings
     if outcomes is not None and len(np.unique(outcomes.weights[outcomes.y >= 0])) > 1:
         data = replace(data, weights=outcomes.weights)
+
+    # Which rows are learned from, and what in them could flatter a model.
     everything = data
     rows, data = _rows_to_learn_from(data, table)
     data = replace(data, groups_continue=roles.group_by is None and _labels_change_within_groups(data))

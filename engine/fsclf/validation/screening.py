@@ -36,12 +36,13 @@ class _Values(NamedTuple):
 def screen(data: Dataset) -> Screening:
     """Rows of class -1 count only as blanks and values. Of several classes, each column gets the one it tells best."""
     runs = slices(data.X.shape[1], len(data.y), CELLS_AT_ONCE)
-    return Screening(*map(np.concatenate, zip(*in_threads(partial(_screen_columns, data), runs))))
+    by_class = np.argsort(data.y, kind="stable")
+    return Screening(*map(np.concatenate, zip(*in_threads(partial(_screen_columns, data, by_class), runs))))
 
 
-def _screen_columns(data: Dataset, run: slice) -> Screening:
+def _screen_columns(data: Dataset, by_class: np.ndarray, run: slice) -> Screening:
     is_category = data.columns.levels[run] > 0
-    values, count = _distinct_values(data, run, is_category), len(is_category)
+    values, count = _distinct_values(data, by_class, run, is_category), len(is_category)
     missing = np.bincount(values.column, values.rows * values.is_blank, count).astype(int)
     distinct = np.bincount(values.column[~values.is_blank], minlength=count)
     if not data.classes or not count:
@@ -56,20 +57,23 @@ def _screen_columns(data: Dataset, run: slice) -> Screening:
     return Screening(missing, distinct, aucs[best], informations[best])
 
 
-def _distinct_values(data: Dataset, run: slice, is_category: np.ndarray) -> _Values:
-    X = np.ascontiguousarray(data.X[:, run].T)
-    X = np.where(np.isnan(X), np.inf, X)
-    order = X.argsort()
-    X = np.take_along_axis(X, order, axis=1)
+def _distinct_values(data: Dataset, by_class: np.ndarray, run: slice, is_category: np.ndarray) -> _Values:
+    X, y = np.ascontiguousarray(data.X[:, run].T).take(by_class, axis=1), data.y[by_class]
+    X[np.isnan(X)] = np.inf
+    if data.weights is None:  # the rows of a class are then all alike, and sorted classes merge much faster
+        for of_one_class in np.split(X, np.flatnonzero(np.diff(y)) + 1, axis=1):
+            of_one_class.sort()
+    order = X.argsort(kind="stable")
+    X = X.take(order + len(y) * np.arange(len(X))[:, None])
     is_first = np.ones(X.shape, bool)
     is_first[:, 1:] = X[:, 1:] != X[:, :-1]
     starts = np.flatnonzero(is_first)
     rows = np.diff(starts, append=X.size)
 
     height = len(data.classes) + 1  # the first row is for class -1
-    cells = np.repeat(np.arange(len(starts)) * height + 1, rows) + data.y.astype(np.int16).take(order.ravel())
-    row_weights = None if data.weights is None else data.weights.take(order.ravel())
-    weights = np.bincount(cells, row_weights, len(starts) * height).reshape(-1, height).T[1:].astype(float)
+    cells = np.repeat(np.arange(len(starts)), rows) + ((y + 1) * len(starts)).take(order.ravel())
+    row_weights = None if data.weights is None else data.weights[by_class].take(order.ravel())
+    weights = np.bincount(cells, row_weights, len(starts) * height).reshape(height, -1)[1:].astype(float)
     column, value = starts // len(data.y), X.take(starts)
     is_blank = np.isinf(value)
     return _Values(column, is_number(value) & ~is_blank & ~is_category[column], is_blank, rows, weights)
