@@ -42,3 +42,14 @@ def width(frame, metric="roc_auc", **options):
 def only_test(evaluation, kind):
     (test,) = (test for test in evaluation.tests if test["test"] == kind)
     return test
+
+
+def followed(rows=150, seed=0):
+    """Predictions under a follow-up of whole months, with ties in time and in risk, and a horizon of 12."""
+    rng = np.random.default_rng(seed)
+    risk = rng.integers(1, 20, rows) / 20
+    event_time, lost_time = np.ceil(rng.exponential(8 / risk)), rng.integers(1, 40, rows)
+    months, event = np.minimum(event_time, lost_time), event_time <= lost_time
+    frame = scored(event & (months <= 12), risk, months=months, event=event.astype(int))
+    frame["actual"] = frame.actual.where(event | (months >= 12))
+    return frame.assign(**{"_fsclf:follow_up=months&within=12&event=event": None})
