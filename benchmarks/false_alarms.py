@@ -186,7 +186,7 @@ def other_outcomes(design: Design, rng: np.random.Generator) -> dict[str, list[b
     run = replace(run, probabilities=np.column_stack([1 - risk, risk]), segment=rows % 2)
     run = replace(run, predicted=(risk > np.where(run.segment, 0.24, 0.48)).astype(int))
     entry = Entry("", None, run, tuple(map(str, range(design.periods))), ("a", "b"))
-    tests, (_, second) = calibration(entry), fairness(entry)
+    tests, (_, second) = calibration(entry), fairness(entry, "segment")
     truths = {"approval_rate": 0.4, "approval_ratio": 0.5, "calibration_gap": 0, "observed_rate": 0.3}
     outcomes = {
         "calibration": [any(test["fails"] for test in tests if test["by"] == by) for by in ("all", "band", "period")],

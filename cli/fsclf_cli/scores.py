@@ -39,8 +39,7 @@ def _tables(evaluation: Evaluation, results: list[Result]) -> Iterator[summaries
         if evaluation.cutoffs is not None:
             yield summaries.cutoffs(summaries.titled("Cut-offs", entry.recipe), records(evaluation.cutoffs, entry))
         if evaluation.fairness is not None:
-            title = summaries.titled("Fairness", entry.recipe)
-            yield from summaries.fairness(title, records(evaluation.fairness, entry))
+            yield from summaries.fairness(records(evaluation.fairness, entry))
 
 
 def _table(summary: summaries.Summary) -> str:

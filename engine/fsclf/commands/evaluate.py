@@ -94,8 +94,12 @@ def evaluate(
         tests,
         metric,
         entries,
-        cutoffs=_sheet(entries, partial(cutoff_table.cutoffs, rule=cost, model=model)) if cutoffs else None,
-        fairness=_sheet(entries, fairness_table.fairness) if fairness else None,
+        cutoffs=_sheet(
+            entries, lambda entry: cutoff_table.cutoffs(entry.run, cutoff_table.costs(entry.run, cost, model))
+        )
+        if cutoffs
+        else None,
+        fairness=_sheet(entries, partial(fairness_table.fairness, column=fairness)) if fairness else None,
         model=model,
         cost=cost,
     )

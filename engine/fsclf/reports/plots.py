@@ -28,7 +28,7 @@ STYLE: Any = {
     "legend.fontsize": "small",
 }
 GUIDE: Any = {"color": "0.7", "linestyle": ":", "linewidth": 1}
-PANEL = 4.2  # inches
+PANEL, PANEL_ON_A_PAGE = 4.2, 3.3  # inches
 MOST_ROWS = 100  # of panels; a taller picture is past what PNG writers take
 MOST_NAMED = 20  # lines in a legend
 
@@ -60,7 +60,7 @@ def save_curves(entries: list[Entry], results: list[Result], path: PathLike) -> 
 
 def as_svg(draw: Callable[[Any, Any], None], subject: object) -> bytes:
     file = io.BytesIO()
-    with _figure(file, "svg", 1, 1) as (axis,):
+    with _figure(file, "svg", 1, 1, PANEL_ON_A_PAGE) as (axis,):
         draw(axis, subject)
     return file.getvalue()
 
@@ -90,7 +90,7 @@ def ks(axis: Any, curves: list[Scores]) -> None:
     widest = abs(positives - negatives).argmax()
     lines = axis.plot(flagged, positives, flagged, negatives)
     axis.vlines(flagged[widest], negatives[widest], positives[widest], color="0.2", linewidth=1)
-    title = f"KS: {printable(curves[0].name, 30)}"
+    title = f"KS: {printable(curves[0].name, 24)}"
     finish(axis, title, "share of rows, highest score first", "share reached", lines, ["positives", "negatives"])
 
 
@@ -98,7 +98,7 @@ def survival(axis: Any, result: Result) -> None:
     curves = result["survival"]
     lines = [axis.step([0, *each["times"]], [1, *each["survival"]], where="post")[0] for each in curves.values()]
     names = [f"predicted {name} ({each['n']:,} rows)" for name, each in curves.items()]
-    title = f"Kaplan-Meier: {printable(result['recipe'], 24)}" if result["recipe"] else "Kaplan-Meier"
+    title = f"Kaplan-Meier: {printable(result['recipe'], 16)}" if result["recipe"] else "Kaplan-Meier"
     finish(axis, title, "follow-up", "share without the event", lines, names)
     axis.autoscale(axis="x")
 
@@ -116,9 +116,9 @@ def printable(name: str, most: int) -> str:
 
 
 @contextmanager
-def _figure(file: IO[bytes], kind: str, panels: int, rows: int) -> Iterator[Any]:
+def _figure(file: IO[bytes], kind: str, panels: int, rows: int, size: float = PANEL) -> Iterator[Any]:
     with matplotlib.rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # an SVG's viewer has more fonts than matplotlib
-        figure = Figure((PANEL * panels, PANEL * rows), layout="constrained")
+        figure = Figure((size * panels, size * rows), layout="constrained")
         yield figure.subplots(rows, panels, squeeze=False).ravel()
         figure.savefig(file, format=kind, dpi=130, metadata={"Date": None} if kind == "svg" else None)

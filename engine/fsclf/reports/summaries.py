@@ -108,13 +108,15 @@ def cutoffs(title: str, rows: Sequence[Mapping[str, Any]]) -> Summary:
     header = ["approval_rate", "threshold", "bad_rate", "bads_caught", "cost"]
     cells = [[row[name] for name in header] for row in rows]
     for row in cells:
-        row[1] = row[1] and f"{row[1]:.4g}"
+        row[1] = row[1] and f"{row[1]:#.4g}"
     cheapest = min(rows, key=lambda row: row["cost"])
     note = f"A row is declined from the threshold up. The cost is least at {cheapest['approval_rate']:.0%} approved."
     return Summary(title, header, cells, [note])
 
 
-def fairness(title: str, rows: Sequence[Mapping[str, Any]]) -> list[Summary]:
+def fairness(rows: Sequence[Mapping[str, Any]]) -> list[Summary]:
+    title = titled(f"Fairness by {rows[0]['column']}", rows[0]["recipe"])
+
     def cells(row: Mapping[str, Any], *names: str) -> list[Any]:
         ends = {
             name: None if row[f"{name}_low"] is None else [row[f"{name}_low"], row[f"{name}_high"]] for name in names

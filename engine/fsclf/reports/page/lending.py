@@ -14,7 +14,7 @@ from fsclf.reports.summaries import LEVEL, Summary, span
 from fsclf.tables.cells.labels import match_classes
 from fsclf.validation.drift import stability
 from fsclf.validation.lending.calibration import calibration
-from fsclf.validation.lending.cutoffs import cutoffs
+from fsclf.validation.lending.cutoffs import costs, cutoffs
 from fsclf.validation.predictions.reading import Entry
 from fsclf.validation.results import periods
 from fsclf.validation.run import Run
@@ -106,14 +106,18 @@ def _cutoffs(evaluation: Evaluation, entry: Entry) -> Section:
     run = entry.run
     (approved_goods, _), (approved_bads, declined_bads) = run.confusion
     approved = approved_goods + approved_bads
-    text = [f"The lowest probabilities of {run.classes[-1]} are approved first. The cost is the mean for a row."]
+    cost_matrix = costs(run, evaluation.cost, evaluation.model)
+    text = [
+        f"Rows with the lowest probability of {run.classes[-1]}, the bad outcome, are approved first. Approving a bad "
+        f"row costs {cost_matrix[1, 0]:.3g} and declining a good one {cost_matrix[0, 1]:.3g}; the table has the mean."
+    ]
     if approved and approved_bads + declined_bads:
         text.append(
             f"The decisions as they were made approve {approved / run.weights.sum():.1%} of the rows, with a bad rate "
             f"of {approved_bads / approved:.2%}, and catch {declined_bads / (approved_bads + declined_bads):.1%} of "
             "the bads."
         )
-    table = summaries.cutoffs("", cutoffs(entry, evaluation.cost, evaluation.model))
+    table = summaries.cutoffs("", cutoffs(run, cost_matrix))
     return Section("Cut-offs", text, tables=[table])
 
 
@@ -123,7 +127,7 @@ def _fairness(rows: list[dict[str, Any]]) -> Section:
         "sign of adverse impact, which calls for a closer look. A false positive is a good row that is declined. "
         "The calibration gap is the observed rate less the mean probability."
     )
-    tables = summaries.fairness("By group", rows)
+    tables = summaries.fairness(rows)
     lowest = min(rows, key=lambda row: row["approval_ratio"] or 0)
     if lowest["approval_ratio"] is None:
         return Section("Fairness", [text], tables=tables)

@@ -1,5 +1,6 @@
 """The sections that only the model can fill: what it is, what it computes, and what was found in its training table."""
 
+import math
 from itertools import groupby
 from typing import Any
 
@@ -33,6 +34,7 @@ def identity(model: Model, champions: list[Entry]) -> Section:
         "Groups": roles.named_group,
         "Weights": roles.weight,
         "Batches": roles.named_batch,
+        "Carried, and not used": ", ".join([*roles.identifiers, *roles.keep]) or None,
         "Made with": ", ".join(f"{name} {version}" for name, version in origin["versions"].items()),
         "Seed": origin["seed"],
         "SHA-256 of the model": model.digest,
@@ -62,7 +64,12 @@ def _cutoff(model: Model) -> str:
         return f"the class of least expected cost, {rule}"
     (right_negative, false_alarm), (miss, right_positive) = model.decision.costs
     threshold = (false_alarm - right_negative) / (false_alarm - right_negative + miss - right_positive)
-    return f"{model.classes[-1]} is predicted from a probability of {threshold:.4g} up, {rule}"
+    cutoff = f"{model.classes[-1]} is predicted from a probability of {threshold:.4g} up, {rule}"
+    if model.anatomy.has_points and 0 < threshold < 1:
+        scale = model.chain.notes["points_scale"]
+        points = scale["points"] + scale["double"] * math.log2((1 - threshold) / threshold / scale["odds"])
+        cutoff += f"; that is below {points:.1f} points"
+    return cutoff
 
 
 def _terms(model: Model) -> Section:
@@ -95,7 +102,7 @@ def _findings(model: Model) -> Section:
     if findings is None:
         return Section(title, ["This model was trained by a release that kept no findings."])
     if not findings:
-        return Section(title, ["The checks for leaks, identifiers, duplicates and unusable columns found nothing."])
+        return Section(title, ["The checks that fsclf inspect makes of a table found nothing to report."])
     kinds = listing(list(dict.fromkeys(finding["kind"] for finding in findings)))
     check = Check("Findings about the training table", None, f"{len(findings)} to read ({kinds})")
     return Section(title, items=[finding["message"] for finding in findings], checks=[check])

@@ -31,6 +31,7 @@ def render(evaluation: Evaluation) -> str:
         sections.append(Section("Further tests", tables=tests))
     if evaluation.model is not None:
         sections = [model.identity(evaluation.model, champions), *sections, *model.sections(evaluation.model)]
+        sections += _not_assessed(evaluation)
     sections.append(methods.section(evaluation.model, champions[0]))
 
     source = files(__package__).joinpath("page.html").read_text("utf-8")
@@ -41,3 +42,15 @@ def render(evaluation: Evaluation) -> str:
         sections=sections,
         version=__version__,
     )
+
+
+def _not_assessed(evaluation: Evaluation) -> list[Section]:
+    """What a validator would look for and not find, and how to add it."""
+    gaps = []
+    if len({entry.recipe for entry in evaluation.entries}) == 1:
+        gaps.append("No challenger was given. To add one, name its predictions for the same rows as a second file.")
+    if evaluation.entries[0].run.period is None:
+        gaps.append("The rows have no periods, so nothing is shown over time. --time names their column.")
+    if evaluation.fairness is None and evaluation.results[0]["positive"]:
+        gaps.append("Fairness was not assessed. --fairness names the column of the groups to compare.")
+    return [Section("Not assessed", items=gaps)] if gaps else []

@@ -34,8 +34,8 @@ class Section:
     text: list[str] = field(default_factory=list)
     facts: dict[str, str] = field(default_factory=dict)
     formula: str = ""
-    tables: list[Summary] = field(default_factory=list)
     pictures: list[Picture] = field(default_factory=list)
+    tables: list[Summary] = field(default_factory=list)
     folded: dict[str, list[Summary]] = field(default_factory=dict)  # tables that a click opens
     items: list[str] = field(default_factory=list)  # a numbered list
     checks: list[Check] = field(default_factory=list)

@@ -6,7 +6,6 @@ import numpy as np
 
 from fsclf.learning.metrics import ratio
 from fsclf.tables.cells.labels import match_classes
-from fsclf.validation.predictions.reading import Entry
 from fsclf.validation.results import defined
 from fsclf.validation.run import Run
 
@@ -16,12 +15,11 @@ if TYPE_CHECKING:
 APPROVAL_RATES = np.arange(1, 21) / 20
 
 
-def cutoffs(entry: Entry, rule: str | float | None, model: "Model | None") -> list[dict[str, Any]]:
+def cutoffs(run: Run, cost_matrix: np.ndarray) -> list[dict[str, Any]]:
     """A row for every 5% of approvals. A row is declined if its probability is at or above the threshold.
 
     Rows of equal probability are approved together, so an approval rate may lie above its step.
     """
-    run = entry.run
     risks, level = np.unique(run.risk, return_inverse=True)
     goods, bads = (np.cumsum(np.bincount(level, run.weights * (run.actual == label))) for label in (0, 1))
     approved = goods + bads
@@ -33,12 +31,12 @@ def cutoffs(entry: Entry, rule: str | float | None, model: "Model | None") -> li
         "threshold": np.append((risks[:-1] + risks[1:]) / 2, np.nan)[last],  # none is needed to approve everybody
         "bad_rate": bads[last] / approved[last],
         "bads_caught": ratio(bads[-1] - bads[last], bads[-1]),
-        "cost": np.tensordot(_costs(run, rule, model), outcomes) / total,
+        "cost": np.tensordot(cost_matrix, outcomes) / total,
     }
     return [dict(zip(columns, map(defined, row))) for row in zip(*columns.values())]
 
 
-def _costs(run: Run, rule: str | float | None, model: "Model | None") -> np.ndarray:
+def costs(run: Run, rule: str | float | None, model: "Model | None") -> np.ndarray:
     """The cost of each decision for each true class: by the rule, or else the model's, or else balanced."""
     from fsclf.learning.decision import cost_matrix
 

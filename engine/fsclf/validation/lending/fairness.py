@@ -28,7 +28,7 @@ class Figure(NamedTuple):
     high: float | None = None
 
 
-def fairness(entry: Entry) -> list[dict[str, Any]]:
+def fairness(entry: Entry, column: str) -> list[dict[str, Any]]:
     """A row for each group. Approvals count all the rows that were scored, as declined ones seldom have a label."""
     scored = entry.scored.only(entry.scored.weights > 0)
     assert scored.segment is not None
@@ -40,7 +40,7 @@ def fairness(entry: Entry) -> list[dict[str, Any]]:
         labelled = run.labelled
         figures = {"approval_rate": approvals[name], "approval_ratio": _ratio(approvals[name], highest)}
         figures |= _errors(labelled) if len(labelled.actual) else {}
-        row: dict[str, Any] = {"group": name, "rows": run.rows, "labelled": labelled.rows}
+        row: dict[str, Any] = {"column": column, "group": name, "rows": run.rows, "labelled": labelled.rows}
         for figure in FIGURES:
             row |= zip((figure, f"{figure}_low", f"{figure}_high"), figures.get(figure, Figure()))
         has_mean = labelled.probabilities is not None and len(labelled.actual)
