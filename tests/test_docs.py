@@ -42,8 +42,15 @@ def test_the_gene_tutorial(scratch):
 
 
 def test_the_credit_tutorial_with_its_job_for_cron(scratch):
-    assert "warning" not in run_tutorial("credit-model").stderr
-    assert len(Path("scores.csv").read_text().splitlines()) == 801
+    warnings = run_tutorial("credit-model").stderr.splitlines()
+    assert all("122 rows" in warning for warning in warnings)  # the loans that are still running
+    assert len(Path("scores.csv").read_text().splitlines()) == len(Path("test.csv").read_text().splitlines())
+    assert "NOHIT" in Path("validation.html").read_text()
+
+
+def test_the_credit_page(scratch):
+    subprocess.run(["bash", "-euo", "pipefail", "-c", examples("credit.md", "sh")], check=True)
+    assert '"applications"' in Path("card.sql").read_text()
 
 
 def test_the_photo_tutorial(scratch):
