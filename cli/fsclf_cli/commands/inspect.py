@@ -39,8 +39,12 @@ def run(
     is_table = facts.get("kind") == "table"
     if format == "json":
         streams.write_json(facts)
+    elif format == "csv" and is_table:
+        streams.write_tables((columns_sheet(facts), None))
+        for finding in facts["findings"]:
+            terminal.tell(finding["message"])
     elif format == "csv":
-        streams.write_tables((columns_sheet(facts) if is_table else require_model(subject).terms(), None))
+        streams.write_tables((require_model(subject).terms(), None))
     elif is_table:
         streams.write_text(table_text(facts))
     else:

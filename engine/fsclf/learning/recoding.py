@@ -18,7 +18,7 @@ def recoded(data: Dataset, seed: int) -> tuple[tuple[Transform, ...], Dataset]:
     if data.derived:
         return (), data
     flags, data = _with_flags(data)
-    scores, data = _with_category_scores(data, seed)
+    scores, data = with_category_scores(data, seed)
     return (*flags, *scores), data
 
 
@@ -52,7 +52,7 @@ def _informative_blanks(data: Dataset) -> np.ndarray:
     return features[statistic > freedom + 2 * np.sqrt(freedom * surprise) + 2 * surprise]  # Laurent and Massart's bound
 
 
-def _with_category_scores(data: Dataset, seed: int) -> tuple[tuple[CategoryScores, ...], Dataset]:
+def with_category_scores(data: Dataset, seed: int) -> tuple[tuple[CategoryScores, ...], Dataset]:
     """A feature of many categories becomes its categories' log-odds. No training row's score uses its own label."""
     columns = data.columns
     features = np.flatnonzero(columns.levels > FEW_CATEGORIES)

@@ -1,13 +1,15 @@
 """Figures for each column on its own: blanks, distinct values, the AUC and the information value."""
 
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from fsclf.learning.recoding import with_category_scores
 from fsclf.runtime.chunks import slices
 from fsclf.runtime.parallel import in_threads
-from fsclf.tables.dataset import Dataset, is_number
+from fsclf.tables.dataset import FEW_CATEGORIES, Dataset, is_number
 
 BINS = 10
 EMPTY_BIN_ROWS = 0.5  # stands in for a class that a bin lacks, whose logarithm would be infinite
@@ -19,7 +21,7 @@ class Screening(NamedTuple):
 
     missing: np.ndarray
     distinct: np.ndarray
-    roc_auc: np.ndarray  # below 0.5 where higher values speak against the class
+    roc_auc: np.ndarray  # of two classes, below 0.5 where higher values speak against the positive one
     information_value: np.ndarray
 
 
@@ -34,7 +36,34 @@ class _Values(NamedTuple):
 
 
 def screen(data: Dataset) -> Screening:
-    """Rows of class -1 count only as blanks and values. Of several classes, each column gets the one it tells best."""
+    """Rows of class -1 count only as blanks and values. Of more than two classes, each is set against the rest.
+
+    Ranked by their own rates, hundreds of categories of noise would look strong. So they are scored out of fold.
+    """
+    screening = _screen_in_sample(data)
+    large = np.flatnonzero(data.columns.levels > FEW_CATEGORIES)
+    if len(large) and data.classes:
+        labelled = data.only(large).rows(data.y >= 0)
+        figures = []
+        for label in _compared_classes(data):
+            against_the_rest = replace(labelled, y=(labelled.y == label).astype(int), classes=("rest", "class"))
+            figures.append(_screen_in_sample(with_category_scores(against_the_rest, seed=0)[1]))
+        shares = labelled.class_weights[_compared_classes(data)]
+        screening.roc_auc[large] = _mean([np.maximum(each.roc_auc, 0.5) for each in figures], shares)
+        screening.information_value[large] = _mean([each.information_value for each in figures], shares)
+    return screening
+
+
+def _compared_classes(data: Dataset) -> list[int]:
+    return [1] if len(data.classes) == 2 else list(range(len(data.classes)))
+
+
+def _mean(by_class: list[np.ndarray], shares: np.ndarray) -> np.ndarray:
+    """Each class counts by its size, so that a tiny one cannot make noise look strong."""
+    return np.average(by_class, axis=0, weights=shares)
+
+
+def _screen_in_sample(data: Dataset) -> Screening:
     runs = slices(data.X.shape[1], len(data.y), CELLS_AT_ONCE)
     by_class = np.argsort(data.y, kind="stable")
     return Screening(*map(np.concatenate, zip(*in_threads(partial(_screen_columns, data, by_class), runs))))
@@ -50,11 +79,13 @@ def _screen_columns(data: Dataset, by_class: np.ndarray, run: slice) -> Screenin
 
     total = values.weights.sum(axis=0)
     bins = _bins(values, total)
-    classes = values.weights[1:] if len(data.classes) == 2 else values.weights
-    aucs = np.array([_auc(values, is_category, positive, total - positive) for positive in classes])
-    informations = np.array([_information_value(values, bins, positive, total - positive) for positive in classes])
-    best = np.nan_to_num(np.abs(aucs - 0.5)).argmax(axis=0), np.arange(count)
-    return Screening(missing, distinct, aucs[best], informations[best])
+    classes = [values.weights[label] for label in _compared_classes(data)]
+    aucs = [_auc(values, is_category, positive, total - positive) for positive in classes]
+    if len(classes) > 1:
+        aucs = [np.fmax(np.maximum(auc, 1 - auc), 0.5) for auc in aucs]
+    informations = [_information_value(values, bins, positive, total - positive) for positive in classes]
+    shares = np.array([positive.sum() for positive in classes])
+    return Screening(missing, distinct, _mean(aucs, shares), _mean(informations, shares))
 
 
 def _distinct_values(data: Dataset, by_class: np.ndarray, run: slice, is_category: np.ndarray) -> _Values:

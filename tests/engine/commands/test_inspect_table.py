@@ -59,3 +59,10 @@ def test_any_table_can_be_shown(cli, table):
     assert (shown.status, "\x1b" in shown.out) == (0, False)
     assert "NaN" not in cli("inspect", "--format", "json", stdin=text).out
     assert len(frame(cli("inspect", "--format", "csv", stdin=text).out)) == table.shape[1]
+
+
+def test_noise_looks_weak_among_many_categories_and_beside_a_tiny_class():
+    table = risks(3000, rate=0).assign(zip=[f"z{at}" for at in np.random.default_rng(1).integers(0, 300, 3000)])
+    table.loc[:4, "label"] = "late"
+    columns = by_name(fsclf.inspect(table))
+    assert max(columns["zip"]["roc_auc"], columns["region"]["roc_auc"]) < 0.54 < columns["debt"]["roc_auc"]
