@@ -28,10 +28,11 @@ class Run:
 
     def only(self, chosen: np.ndarray) -> "Run":
         """The predictions at these positions, or where this mask is true."""
-        if chosen.dtype == bool and chosen.all():
+        positions = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
+        if np.array_equal(positions, np.arange(len(self.row))):
             return self
         arrays = {field.name: getattr(self, field.name) for field in fields(self) if field.name != "classes"}
-        return replace(self, **{name: values[chosen] for name, values in arrays.items() if values is not None})
+        return replace(self, **{name: values[positions] for name, values in arrays.items() if values is not None})
 
     @property
     def labelled(self) -> "Run":

@@ -21,7 +21,8 @@ class Clusters:
         cluster = renumbered(run.row if cluster is None else cluster)
         self.count = int(cluster.max()) + 1
         self._repeats = run.repeats
-        self._draw = renumbered(cluster * (repeat.max() + 1) + repeat)  # a cluster in one repeat
+        # A draw is a cluster in one repeat.
+        self._draw = cluster if run.repeats == 1 else renumbered(cluster * (repeat.max() + 1) + repeat)
         self._draws_are_rows = self._draw.max() + 1 == len(cluster)
         cell: np.ndarray | slice = slice(None)  # a cell is the rows of one class in one cluster
         self._cell_cluster, self._cell_class, cell_weight = cluster, actual, weights

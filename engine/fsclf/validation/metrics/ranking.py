@@ -44,9 +44,11 @@ def estimates(run: Run) -> Iterator[tuple[str, Estimate]]:
         return
     smaller_side = np.minimum(run.rows_by_class, run.rows - run.rows_by_class)[ranked]
     resolution = float(np.linalg.norm(1 / np.maximum(smaller_side, 1))) / len(ranked)
+    for part in total:
+        part /= len(ranked)
     auc, average_precision, ks = (
-        Estimate(min(float(value) / len(ranked), 1), influence / len(ranked), resolution, optimism=bias / len(ranked))
-        for value, influence, bias in zip(*total)
+        Estimate(min(float(value), 1), influence, resolution, optimism=optimism)
+        for value, influence, optimism in zip(*total)
     )
     yield "roc_auc", replace(auc, resolution=resolution / 2)  # a row that surprises lands in the middle
     yield "gini", Estimate(2 * auc.value - 1, 2 * auc.influence, resolution, (-1, 1))
@@ -76,15 +78,15 @@ def _over_strata(positive: np.ndarray, scores: np.ndarray, weights: np.ndarray, 
     if not parts:
         return None
     scores = np.ascontiguousarray(scores)
+    if len(parts[0].rows) == len(positive):
+        return _ranking(positive, scores, weights)
     rankings = [_ranking(positive[rows], scores[rows], weights[rows]) for rows, _ in parts]
     shares = np.array([part.share for part in parts]) / sum(part.share for part in parts)
     mean = shares @ [ranking.values for ranking in rankings]
     influence = np.zeros((len(NAMES), len(positive)))
     for (rows, _), share, ranking in zip(parts, shares, rankings):
-        own = ranking.influence
-        if len(parts) > 1:
-            own = own + np.outer(ranking.values - mean, _responsibility(positive[rows], weights[rows]))
-        influence[:, rows] = share * own
+        between = np.outer(ranking.values - mean, _responsibility(positive[rows], weights[rows]))
+        influence[:, rows] = share * (ranking.influence + between)
     return Ranking(mean, influence, shares @ [ranking.optimism for ranking in rankings])
 
 
@@ -98,7 +100,8 @@ def _responsibility(positive: np.ndarray, weights: np.ndarray) -> np.ndarray:
 def _ranking(positive: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> Ranking:
     cell, (negatives, positives) = count_by_score(positive, scores, weights)
     values, derivatives = zip(*(metric(negatives, positives) for metric in (_roc_auc, _average_precision, _ks)))
-    influence = weights * np.reshape(derivatives, (len(NAMES), -1)).take(cell, axis=1)
+    influence = np.reshape(derivatives, (len(NAMES), -1)).take(cell, axis=1)
+    influence *= weights
 
     # Average precision and KS are too high in a small sample. These allowances are on the generous side.
     _, average_precision, ks = values
