@@ -53,6 +53,11 @@ def test_the_credit_page(scratch):
     assert '"applications"' in Path("card.sql").read_text()
 
 
+def test_the_validation_page(scratch):
+    subprocess.run(["bash", "-euo", "pipefail", "-c", examples("validation.md", "sh")], check=True)
+    assert "The champion is champion.csv" in Path("validation.html").read_text()
+
+
 def test_the_photo_tutorial(scratch):
     assert "car.jpg" in run_tutorial("photo-search").stdout.splitlines()[1]
     assert len(list(Path("picked").iterdir())) == 3
