@@ -1,8 +1,9 @@
 """Search results as one page, which holds its own pictures and links to the originals."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
 from urllib.parse import quote
@@ -21,7 +22,7 @@ from fsclf_cli.thumbnails import in_base64, picture_of
 PIXELS = 400
 
 
-@dataclass
+@dataclass(frozen=True)
 class Card:
     """One photo on the page. Only its name and note remain if its file has gone."""
 
@@ -29,7 +30,7 @@ class Card:
     note: str
     link: str = ""
     picture: str = ""  # a JPEG in base64
-    facts: str = ""
+    facts: tuple[str, ...] = ()
     details: Details | None = None
     copies: list["Card"] = field(default_factory=list)
 
@@ -52,7 +53,7 @@ def page_of_duplicates(duplicates: Sequence[Duplicate], sheet: Path) -> str:
         return f"Group {number}", cards
 
     groups = [(number, list(group)) for number, group in groupby(duplicates, lambda copy: copy.group)]
-    explanation = "Nothing has been deleted. Look before you do: shots taken a moment apart can pass for copies."
+    explanation = "Nothing has been deleted. Look before you do: shots taken within one second can pass for copies."
     return _render("Duplicates", explanation if groups else "No copies were found.", in_threads(section, groups))
 
 
@@ -61,14 +62,10 @@ def _card(name: str, note: str, photo: str, sheet: Path) -> Card:
     if picture is None:
         return Card(inert(name), note)
     details, (width, height) = picture.details(), picture.upright_size
-    facts = (
-        details.taken[:16],
-        inert(details.camera),
-        f"{width} × {height}",
-        f"{os.path.getsize(photo) / 1e3:,.0f} kB",
-    )
-    shown = " · ".join(fact.replace(" ", "\N{NO-BREAK SPACE}") for fact in facts if fact)
-    return Card(inert(name), note, _link(photo, sheet), in_base64(picture.fitted(PIXELS), "JPEG"), shown, details)
+    shot = " · ".join(filter(None, (details.taken[:16], inert(details.camera))))
+    size = f"{width} × {height} · {os.path.getsize(photo) / 1e3:,.0f} kB"
+    thumbnail = in_base64(picture.fitted(PIXELS), "JPEG")
+    return Card(inert(name), note, _link(photo, sheet), thumbnail, (shot, size), details)
 
 
 def _link(photo: str, sheet: Path) -> str:
@@ -79,13 +76,14 @@ def _link(photo: str, sheet: Path) -> str:
 
 
 def _with_copies_folded(cards: list[Card]) -> list[Card]:
-    """The first card of each photo, with the cards of its copies inside it."""
+    """A card for each photo, where its first hit was: that of its largest copy, with the others inside it."""
     known = {at: card.details for at, card in enumerate(cards) if card.details}
-    firsts: dict[int, Card] = {}
+    groups = defaultdict(list)
     for card, group in zip(cards, group_contents(range(len(cards)), known)):
-        if firsts.setdefault(group, card) is not card:
-            firsts[group].copies.append(card)
-    return list(firsts.values())
+        groups[group].append(card)
+    for members in groups.values():
+        members.sort(key=lambda card: -card.details.pixels if card.details else 0)
+    return [replace(largest, copies=others) for largest, *others in groups.values()]
 
 
 def _render(title: str, explanation: str, sections: Iterable[tuple[str, list[Card]]]) -> str:

@@ -1,4 +1,4 @@
-"""Fuzz the index loader, the embedding-file reader and the COCO and Flickr readers.
+"""Fuzz the readers of photos, indexes, embedding files, and COCO and Flickr captions.
 
     python tests/fuzz/search.py [CPU_SECONDS_EACH] [SEED] [TARGET...]
 
@@ -25,10 +25,15 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 import fsclf
-from fsclf.retrieval.inputs import captions
-from fsclf.retrieval.store import blocks, database, describing, embeddings, neighbours
+from fsclf.retrieval.inputs import captions, pictures
+from fsclf.retrieval.store import blocks, database, describing, embeddings, neighbours, schema
+from fsclf.retrieval.store.scope import Scope
+
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+from engine.retrieval import cameras
 
 HANG_SECONDS = 30
 TOKENS = [
@@ -69,7 +74,7 @@ def index_inputs(dice):
         if by_value:
             with closing(sqlite3.connect("input", isolation_level=None)) as database, suppress(sqlite3.IntegrityError):
                 database.execute("PRAGMA synchronous = OFF")
-                table = dice.choice(["space", "items", "vectors", "blocks"])
+                table = dice.choice(schema.TABLES)
                 column = dice.choice(database.execute(f"PRAGMA table_info({table})").fetchall())[1]
                 database.execute(
                     f"UPDATE {table} SET {column} = ? WHERE rowid % ? = 0",
@@ -82,7 +87,10 @@ def use_index():
     describing.describe("input")
     with database.opened(Path("input")) as opened, opened.transaction():
         opened.required_space()
-        neighbours.nearest(opened, "image", np.ones(min(opened.dimensions, 99), np.float32), 3)
+        for scope in (Scope(), Scope((os.getcwd(),)), Scope(before="2030", camera="a")):
+            neighbours.nearest(opened, "image", np.ones(min(opened.dimensions, 99), np.float32), 3, scope)
+    fsclf.search_duplicates("input")
+    fsclf.export("exported.csv", "input")
     fsclf.export("exported.npz", "input")
     fsclf.index("more.npz", "input", prune=True)
 
@@ -132,7 +140,26 @@ def flickr_inputs(dice):
         yield
 
 
+def photo_inputs(dice):
+    sound = {path.suffix: path.read_bytes() for path in Path().glob("photo.*")}
+    while True:
+        for old in Path().glob("damaged.*"):
+            old.unlink()
+        suffix = dice.choice(sorted(sound))
+        head, rest = sound[suffix][:1200], sound[suffix][1200:]  # headers and EXIF, rather than pixels
+        Path(f"damaged{suffix}").write_bytes(mutated(head, dice) + rest)
+        yield
+
+
+def use_photo():
+    [path] = Path().glob("damaged.*")
+    picture = pictures.decode(str(path), 32)
+    picture.fitted(32)
+    assert len(picture.details().miniature) == 3 * pictures.MINIATURE**2
+
+
 TARGETS = {
+    "photos": (photo_inputs, use_photo),
     "index": (index_inputs, use_index),
     "embeddings": (embedding_inputs, use_embeddings),
     "coco": (coco_inputs, lambda: captions.read("input.json").located(None).require_images()),
@@ -145,14 +172,17 @@ def main(seconds="600", seed="0", *targets):
     print(folder, flush=True)
     logging.disable()
     warnings.simplefilter("error", RuntimeWarning)
-    blocks.BLOCK = 8
+    blocks.BLOCK, neighbours.FEW = 8, 0
     names, kinds = [f"{at}.jpg" for at in range(12)], ["image"] * 10 + ["caption"] * 2
     vectors = np.random.default_rng(0).normal(size=(12, 8))
     np.savez("sound.npz", vectors=vectors, items=names, kinds=kinds, pairs=names, labels=names, encoder="elsewhere")
     np.savez("more.npz", vectors=vectors[:1] + 1, items=["more"], encoder="elsewhere")
     for name in (*names, "a.jpg", "c.jpg"):
-        Path(name).touch()
-    fsclf.index("sound.npz", "sound.index")
+        Image.radial_gradient("L").save(name)
+    for suffix in ("jpg", "png", "gif", "tif", "webp"):
+        cameras.shoot(f"photo.{suffix}", cameras.scene(0, (48, 32)), "2021:06:30 14:05:00", "Maker", "Model")
+    cameras.dng("photo.dng", cameras.scene(0))
+    fsclf.index("sound.npz", "sound.index", exclude="private")
     for name in targets or TARGETS:
         inputs, use = TARGETS[name]
         outcomes, end = Counter(), time.process_time() + float(seconds)

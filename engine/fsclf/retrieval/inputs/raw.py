@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -30,7 +30,7 @@ def preview(path: str) -> Preview:
     import rawpy
 
     with rawpy.RawPy() as raw, open(path, "rb") as file:
-        tags = _tags(file.read(HEAD_BYTES))
+        tags = _tags(file)
         if path.isascii():
             raw.open_file(path)  # which reads only what is needed, but cannot take every name
         else:
@@ -38,8 +38,6 @@ def preview(path: str) -> Preview:
             raw.open_buffer(file)
         sizes = raw.sizes
         tags[exif.ORIENTATION] = ORIENTATION_OF_FLIP.get(sizes.flip, 1)
-        if (time := raw.other.timestamp) and time.timestamp() > 0:
-            tags[exif.TAKEN] = str(time)
         return Preview(_content(raw), (sizes.width, sizes.height), tags)
 
 
@@ -52,13 +50,18 @@ def _content(raw: Any) -> bytes | np.ndarray:
         return raw.postprocess(half_size=True, use_camera_wb=True, user_flip=0)
 
 
-def _tags(head: bytes) -> "Exif":
-    """Every RAW format names its camera in a TIFF structure near its start. LibRaw's binding does not pass that on."""
+def _tags(file: IO[bytes]) -> "Exif":
+    """RAW formats are TIFF files, or hold one near their start. rawpy gives a date only after unpacking everything."""
     from PIL.Image import Exif
 
-    tags = Exif()
+    head, tags = file.read(HEAD_BYTES), Exif()
     if found := TIFF_HEADER.search(head):
         usual_header = b"II*\0" if found[0].startswith(b"II") else b"MM\0*"
         with suppress(Exception):  # Pillow raises anything at all on damaged EXIF
-            tags.load(usual_header + head[found.end() :])
+            if head.startswith(usual_header):
+                file.seek(0)
+                tags.load_from_fp(file)
+            else:
+                tags.load(usual_header + head[found.end() :])
+            tags.get_ifd(exif.EXPOSURE_SECTION)  # while the file is open
     return tags

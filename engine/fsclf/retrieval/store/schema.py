@@ -72,7 +72,7 @@ def _drop_stand_ins(database: sqlite3.Connection) -> None:
 def is_damaged(database: sqlite3.Connection) -> bool:
     """Whether the file itself is at fault. This reads all of it, so it is asked only after a failure."""
     try:
-        if database.execute("PRAGMA quick_check(1)").fetchall() != [("ok",)]:
+        if database.execute("PRAGMA integrity_check(1)").fetchall() != [("ok",)]:
             return True
         return any(database.execute(f"SELECT 1 FROM {fault} LIMIT 1").fetchone() for fault in _faults(database))
     except (sqlite3.DatabaseError, UnicodeError) as error:

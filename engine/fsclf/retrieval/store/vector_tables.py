@@ -27,7 +27,7 @@ def vector_table(
     if has_copies:
         first: dict[int, str] = {}
         columns[COPY_OF] = [first.setdefault(group, id) for group, id in zip(groups, ids)]
-    roles = Roles(encoder=space.signature, group_by=COPY_OF if has_copies else None)
+    roles = Roles(encoder=as_unicode(space.signature), group_by=COPY_OF if has_copies else None)
     return Sheet(columns | dict.fromkeys(roles.header(), [""] * len(ids)), report=True)
 
 

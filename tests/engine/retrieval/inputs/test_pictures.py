@@ -1,3 +1,4 @@
+import io
 import os
 import struct
 import zlib
@@ -9,7 +10,7 @@ from PIL import Image, ImageCms, ImageOps
 from pillow_heif import register_heif_opener
 
 from engine.retrieval import cameras, tiny
-from fsclf.retrieval.inputs import pictures
+from fsclf.retrieval.inputs import exif, pictures, raw
 
 
 def differs(path, expected):
@@ -27,9 +28,9 @@ def test_formats(name):
 @pytest.mark.parametrize("name", ["a.jpg", "a.heic", "a.tif"])
 def test_exif_rotation_is_applied_once(name):
     register_heif_opener()
-    exif = Image.Exif()
-    exif[0x0112] = 6  # to be turned a quarter clockwise
-    tiny.picture(0).rotate(90).save(name, exif=exif.tobytes(), quality=95)
+    tags = Image.Exif()
+    tags[0x0112] = 6  # to be turned a quarter clockwise
+    tiny.picture(0).rotate(90).save(name, exif=tags.tobytes(), quality=95)
     assert differs(name, tiny.picture(0)) < 5
 
 
@@ -80,9 +81,9 @@ def test_past_the_pixel_limit_only_the_header_is_read(side):
 
 @pytest.mark.parametrize("orientation", range(1, 9))
 def test_every_orientation_is_undone_as_pillow_does(orientation):
-    exif = Image.Exif()
-    exif[0x0112] = orientation
-    cameras.scene(0).save("a.png", exif=exif)
+    tags = Image.Exif()
+    tags[0x0112] = orientation
+    cameras.scene(0).save("a.png", exif=tags)
     picture, expected = pictures.decode("a.png", 160), ImageOps.exif_transpose(Image.open("a.png"))
     assert (picture.fitted(160).tobytes(), picture.upright_size) == (expected.tobytes(), expected.size)
 
@@ -137,3 +138,10 @@ def test_damaged_exif_does_not_spoil_a_photo():
     for place in range(sound.index(b"Exif") + 6, sound.index(b"14:05:00") + 8):
         Path("a.jpg").write_bytes(sound[:place] + random.bytes(1) + sound[place + 1 :])
         assert pictures.decode("a.jpg", 48).details().pixels == 48 * 48
+
+
+@pytest.mark.parametrize("wrap", [lambda tiff: b"IIRO" + tiff[4:], lambda tiff: b"\0\0\0\x18ftypcrx CMT1" + tiff])
+def test_the_tags_of_raw_formats_that_are_not_quite_tiff(wrap):
+    cameras.dng("a.dng", cameras.scene(0))
+    tags = raw._tags(io.BytesIO(wrap(Path("a.dng").read_bytes())))
+    assert (exif.taken(tags), exif.camera(tags)) == ("2019-07-14 09:30:00", "Pentax K-1")

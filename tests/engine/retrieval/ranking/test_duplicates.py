@@ -64,3 +64,11 @@ def test_the_best_copy_comes_first_and_one_that_has_gone_is_never_offered(siglip
     cameras.shoot("photos/3-best.jpg", cameras.scene(7))
     assert [Path(copy.item).stem for copy in fsclf.search_duplicates()] == ["2-rough", "1-small"]
     assert "2 copies that are missing or have changed" in said[0]
+
+
+def test_shots_of_one_scene_are_not_copies(siglip):
+    for second in range(3):
+        cameras.shoot(f"photos/{second}.jpg", cameras.scene(0), f"2020:01:01 12:00:0{second}", "Canon", "R5")
+    cameras.shoot("photos/1-small.jpg", cameras.scene(0).reduce(2), "2020:01:01 12:00:01", "Canon", "R5")
+    fsclf.index("photos", encoder=siglip)
+    assert fsclf.search_duplicates() == [(1, "photos/1.jpg"), (1, "photos/1-small.jpg")]
