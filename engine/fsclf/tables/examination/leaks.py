@@ -45,17 +45,18 @@ def find_leaks(data: Dataset, target: str, trusted: set[str]) -> list[Finding]:
         name = data.columns.names[features[at]]
         if name in trusted:
             continue
-        steps = np.sort(values[at])
-        is_tie = steps[1:] == steps[:-1]
+        ordered = np.sort(values[at])
+        is_tie, is_change = ordered[1:] == ordered[:-1], labels[at, 1:] != labels[at, :-1]
         if _is_coded(data, features[at], values[at], y, is_tie):
-            share = ((labels[at, 1:] != labels[at, :-1]) & is_tie).sum() / (by_chance * is_tie.mean())
+            share = (is_change & is_tie).sum() / (by_chance * is_tie.mean())
             leaks = share <= LEAKING
         else:
-            share = (changes[at] - len(counts) + 1) / by_chance
+            share = (is_change.sum() - len(counts) + 1) / by_chance
             is_small = len(y) < LEAST_ROWS or counts.min() < LEAST_CLASS
             if is_wide(data) or (is_small and share > 0):
                 continue
-            leaks = share <= 0 and not is_small
+            is_all_there_is = data.X.shape[1] == 1  # so the user can only have meant to learn from it
+            leaks = share <= 0 and not is_small and not is_all_there_is
         if leaks and not (name in data.columns.dates and _is_sound_date(data.X[:, features[at]])):
             leaking.append(name)
         elif share <= SUSPICIOUS:

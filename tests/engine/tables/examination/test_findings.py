@@ -249,3 +249,7 @@ def test_a_number_whose_rows_share_their_label_is_the_group(shuffled):
 
 def test_a_date_that_only_follows_the_sorted_rows_stops_the_run():
     assert found(noise().assign(entered=pd.date_range("2020-01-01", periods=300)))["leak"].columns == ("entered",)
+
+
+def test_a_measurement_that_parts_the_classes_is_only_suspicious_if_it_is_the_only_feature():
+    assert not found(noise()[["x0"]].eval("label = x0 > 0"))["near_leak"].stops
