@@ -29,10 +29,17 @@ def read_parquet(file: IO[bytes], name: str) -> Table:
 
 
 def read_feather(file: IO[bytes], name: str) -> Table:
+    content = file.read()
+
     def batches() -> _Batches:
-        feather = pa.ipc.open_file(file)
+        feather = pa.ipc.open_file(content)
         yield feather.schema.empty_table()
-        yield from map(feather.get_batch, range(feather.num_record_batches))
+        unpacked = 0
+        for batch in map(feather.get_batch, range(feather.num_record_batches)):
+            batch.validate(full=True)  # Arrow takes the offsets in such a file on trust
+            unpacked += batch.nbytes
+            limits.check_unpacked(unpacked, len(content), name)
+            yield batch
 
     return _table_of(batches, name, "Feather")
 
@@ -42,7 +49,9 @@ def _table_of(batches: Callable[[], _Batches], name: str, kind: str) -> Table:
         try:
             for batch in batches():
                 yield batch.to_pandas(ignore_metadata=True, integer_object_nulls=True), batch.schema
-        except (pa.ArrowException, OSError, UnicodeError) as error:
+        except DataError:
+            raise
+        except (pa.ArrowException, OSError, ValueError) as error:
             raise DataError(f"{name} is a damaged {kind} file: {error}") from None
 
     def parts() -> Iterator[Callable[[], Block]]:

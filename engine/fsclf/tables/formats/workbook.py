@@ -27,9 +27,11 @@ def read(file: IO[bytes], name: str, sheet: str | None, no_header: bool) -> Tabl
         text = [[cell_text(value) for value in row] for row in chosen.to_python(skip_empty_area=False)]
         if knows_merges:
             _fill_merged_cells(text, chosen)
+    except DataError:
+        raise
     except PasswordError:
         raise DataError(f"{name} is protected by a password; save a copy without it") from None
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError) as error:
         raise DataError(f"{name} is not a readable workbook ({error}); save the table again as xlsx or CSV") from None
 
     rows = Rows.of_lists(text, range(1, len(text) + 1))
