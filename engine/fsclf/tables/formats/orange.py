@@ -1,4 +1,4 @@
-"""Orange's tab files, whose header has three rows: names, types, and what each column is for."""
+"""Orange's files, whose header has three rows: names, types, and what each column is for."""
 
 import io
 from typing import TextIO
@@ -13,21 +13,20 @@ _LABEL, _WEIGHT, _CARRIED = {"c", "class"}, {"w", "weight"}, {"m", "meta", "i", 
 
 def is_orange(opening: str) -> bool:
     lines = opening.split("\n", 3)
-    if len(lines) < 4 or "\t" not in lines[1]:
+    if len(lines) < 4:
         return False
-    types, flags = ([cell.strip() for cell in line.split("\t")] for line in lines[1:3])
+    _, types, flags = _types_and_flags(*lines[:3])
     # A discrete column may list its values in place of a type, and a flag may be followed by key=value.
-    has_types = all(cell in _TYPES or " " in cell or not cell for cell in types) and any(types)
+    are_types = all(cell in _TYPES or " " in cell or not cell for cell in types) and not _TYPES.isdisjoint(types)
     words = {word for cell in flags for word in cell.split() if "=" not in word}
-    is_marked = bool(words) or not _TYPES.isdisjoint(types)
-    return has_types and words <= _LABEL | _WEIGHT | _CARRIED and "" in flags and is_marked
+    return are_types and len(types) > 1 and words <= _LABEL | _WEIGHT | _CARRIED and "" in flags
 
 
 def read(stream: TextIO, name: str) -> Table:
-    header, types, flags = (stream.readline() for _ in range(3))
-    table = delimited.read(io.StringIO(f"{header}\n\n{stream.read()}"), name, "\t", no_header=False)
-    type_of = dict(zip(table.header, map(str.strip, types.split("\t"))))
-    flags_of = dict(zip(table.header, map(str.split, flags.split("\t"))))
+    header, type_line, flag_line = (stream.readline() for _ in range(3))
+    separator, types, flags = _types_and_flags(header, type_line, flag_line)
+    table = delimited.read(io.StringIO(f"{header}\n\n{stream.read()}"), name, separator, no_header=False)
+    type_of, flags_of = dict(zip(table.header, types)), dict(zip(table.header, map(str.split, flags)))
 
     def flagged(wanted: set[str]) -> list[str]:
         return [column for column, own in flags_of.items() if wanted.intersection(own)]
@@ -41,3 +40,10 @@ def read(stream: TextIO, name: str) -> Table:
         keep=carried,
         categorical=[column for column in discrete if column not in carried],
     )
+
+
+def _types_and_flags(header: str, type_line: str, flag_line: str) -> tuple[str, list[str], list[str]]:
+    """The separator, and the cells of the second and third rows."""
+    separator = max(delimited.DELIMITERS, key=header.count)
+    types, flags = ([cell.strip(' "\n') for cell in line.split(separator)] for line in (type_line, flag_line))
+    return separator, types, flags
