@@ -15,6 +15,7 @@ from fsclf.learning.step import Context
 from fsclf.runtime.files import PathLike
 from fsclf.tables.casting import columns_named
 from fsclf.tables.cells.numbers import is_plain
+from fsclf.tables.cohorts.counts import LIBRARY_SIZE
 from fsclf.tables.loading import Labelled, load
 from fsclf.tables.reading import Source, read
 from fsclf.tables.table import Table
@@ -74,7 +75,10 @@ def refuse_selection_bias(table: Table, command: str, instead: str) -> None:
             ("group-by", roles.group_by),
             ("time", roles.time),
             ("weight", roles.weight),
-            *(("keep", k) for k in roles.keep),
+            ("batch", None if roles.batch_is_guessed else roles.batch),
+            ("follow-up", roles.follow_up),
+            ("within", roles.within),
+            *(("keep", name) for name in roles.keep if name != LIBRARY_SIZE),
         ]
         options = "".join(f" --{option} {shlex.quote(name)}" for option, name in named if name)
         raise DataError(

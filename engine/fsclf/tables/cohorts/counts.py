@@ -131,9 +131,10 @@ def normalise(table: Table, data: Dataset, others: set[str], lines: np.ndarray) 
     is_rare = is_gene & ((np.log2(floor) < X).sum(axis=0) < FEWEST_SAMPLES_ABOVE_FLOOR)
     rare = {data.columns.names[at] for at in np.flatnonzero(is_rare)} - roles.named_features
     if not roles.counts:
+        left_out = f", less {len(rare):,} that are too rare for the shallowest samples" if rare else ""
         message = (
-            "the features look like sequencing counts, so they become log2 counts per million, and the "
-            f"{len(rare):,} genes too rare for the shallowest samples are left out; --no-counts takes them as they are"
+            f"the features look like sequencing counts, so they become log2 counts per million{left_out}; "
+            "--no-counts takes them as they are"
         )
         findings.insert(0, Finding.warning("counts", [], message))
     table = table.with_roles(counts=True, keep=LIBRARY_SIZE, clinical=sorted(clinical))

@@ -69,15 +69,17 @@ def _with_counts_normalised(
         return match
     genes = _gene_columns(table, trained)
     has_sizes = LIBRARY_SIZE in table.names
-    first_rows = table.first_block().numbers(genes, table.roles).values
+    first_rows, words = table.first_block().numbers(genes, table.roles)
     if not len(first_rows):
         return match
+    is_text = words.all(axis=0)
+    genes, first_rows = genes[~is_text], first_rows[:, ~is_text]
     if table.roles.counts == YES or (has_sizes and trained_on_counts):
         are_counts = True
-    elif trained_on_counts:
-        are_counts = counts.could_be_counts(first_rows)
-    else:
-        are_counts = counts.are_counts(first_rows, [table.header[place] for place in genes])
+    else:  # of a table that is expected to be counts, whole numbers are evidence enough
+        are_whole = np.array_equal(first_rows, first_rows.round(), equal_nan=True)
+        as_expected = trained_on_counts and are_whole and counts.could_be_counts(first_rows)
+        are_counts = as_expected or counts.are_counts(first_rows, [table.header[place] for place in genes])
 
     if not (is_lenient or by_batch):
         if not has_sizes and trained.genes:
@@ -85,7 +87,8 @@ def _with_counts_normalised(
         if not are_counts:
             raise DataError(
                 f"{table.name} does not look like the raw counts that the model was trained on; for another platform, "
-                "train `tsp` or score a whole cohort with --batch all; for log2 counts per million, pass --no-counts"
+                "train `tsp` or score a whole cohort with --batch all; pass --counts if they are estimated counts, "
+                "or --no-counts if they are log2 counts per million"
             )
     if not are_counts:
         return match

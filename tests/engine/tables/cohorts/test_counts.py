@@ -81,8 +81,9 @@ def test_the_sides_of_a_split_keep_their_index_and_library_sizes():
 def test_a_model_of_counts_refuses_what_it_cannot_normalise_and_tsp_takes_anything():
     frame, new = counts(effect=4), counts(effect=4, seed=2).drop(columns="label")
     model, pairs = fsclf.train("anova:top=5+logistic", frame), fsclf.train("tsp", frame)
-    with pytest.raises(fsclf.DataError, match=r"raw counts.*tsp"):
-        model.predict_proba(np.log2(new + 1))
+    for intensities in (np.log2(new + 1), new * 1.1 + 20):
+        with pytest.raises(fsclf.DataError, match=r"raw counts.*tsp"):
+            model.predict_proba(intensities)
     with pytest.raises(fsclf.DataError, match="has 5 genes"):
         model.predict_proba(new[list(model.columns.names)])
     with pytest.raises(fsclf.UsageError, match="normalises counts"):

@@ -47,6 +47,14 @@ def test_predictions_carry_the_time_and_the_event_of_every_row():
         assert stats.spearmanr(predictions.p_1, frame.risk).statistic > 0.9
 
 
+def test_new_rows_are_scored_whatever_they_lack_of_the_outcome():
+    frame = patients()
+    model = fsclf.train("logistic", frame, **OPTIONS)
+    for new in (frame[["risk"]], frame[["risk", "dead"]], frame.assign(dead=np.nan), frame.assign(dead=0, months=1)):
+        predictions = fsclf.predict(model, new).to_frame()
+        assert (len(predictions), set(predictions.get("actual", [""]))) == (300, {""})
+
+
 def test_a_lost_row_stays_with_its_group_in_a_split_and_in_folds():
     frame = patients().assign(family=np.arange(300) // 3)
     train, test = (side.to_frame() for side in fsclf.split(frame, group_by="family", **OPTIONS))
