@@ -119,6 +119,8 @@ def _have_usual_days(days: np.ndarray) -> bool:
 
 def _numbers_spell_dates(numbers: list[str]) -> bool:
     """Whether numbers such as 2018.10 or 30042016 are dates, which do not sort as numbers do."""
+    if all(re.fullmatch(r"(19|20)\d{4}", number) for number in numbers):  # a year and then a month, or a week
+        return False
     have_points = all(re.fullmatch(r"\d+\.\d+", number) for number in numbers)
     return (have_points or _are_compact(numbers)) and bool(_fitting_orders([meanings(cell) for cell in numbers]))
 

@@ -51,3 +51,7 @@ def test_dates_that_could_sort_either_way_are_refused(cells):
 @pytest.mark.parametrize("cells", [["2018", "2019"], ["1.5", "2018.3"], ["May", "June"], ["42370"], ["1.2.3"], [""]])
 def test_numbers_and_words_are_not_dates(cells):
     assert not are_dates(cells)
+
+
+def test_a_year_and_a_week_sort_as_numbers_though_they_could_be_dates():
+    assert order_periods(["201001", "201052", "201101", "201150"], "t").tolist() == [0, 1, 2, 3]
