@@ -26,6 +26,13 @@ def scaled(*steps: Any) -> Any:
     return make_pipeline(SimpleImputer(strategy="median"), StandardScaler(), *steps)
 
 
+def calibrated(model: Any) -> Any:
+    """By Platt's method on five folds of the whole model, as fsclf calibrates a recipe."""
+    from sklearn.calibration import CalibratedClassifierCV
+
+    return CalibratedClassifierCV(model, ensemble=False)
+
+
 def estimator(name: str, wide: bool = False) -> Any:
     """The nearest thing to a recipe."""
     if name in ("xgboost", "xgboost:trees=100"):
@@ -127,6 +134,7 @@ def crossval(name: str, path: str) -> None:
         from fsclf.sklearn import RecipeSelector  # there is no other FCBF in Python that works
 
         model = make_pipeline(RecipeSelector("fcbf"), estimator("stacking").set_params(n_jobs=None))
+        model = calibrated(model)
     else:
         model = estimator(name)
     X, y = read(path)

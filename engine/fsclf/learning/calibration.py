@@ -31,8 +31,9 @@ def linked(chain: Chain, link: Softmax, smoothing: float) -> Chain:
 def fit_link(scores: np.ndarray, rows: np.ndarray, data: Dataset) -> Softmax:
     """One slope, and a bias per class, from the scores that these rows of the data got while they were held out.
 
-    Platt's softened targets keep the probabilities short of 0 and 1 when a few rows happen to be separable. Each
-    class weighs what it does in all the data, so the level of the probabilities never comes from one period alone.
+    Platt's softened targets keep the probabilities short of 0 and 1 when a few rows happen to be separable, and the
+    slope is shrunk by the share of its evidence that luck could explain. Each class weighs what it does in all the
+    data, so the level of the probabilities never comes from one period alone.
     """
     y, weights, classes = data.y[rows], data.row_weights[rows], len(data.classes)
     held_out = np.bincount(y, weights, classes)
@@ -40,17 +41,21 @@ def fit_link(scores: np.ndarray, rows: np.ndarray, data: Dataset) -> Softmax:
     targets = np.where(y[:, None] == np.arange(classes), 1 - doubt, doubt / (classes - 1))
     weights = weights * data.priors[y] / held_out[y]
 
-    start = np.append(LEAST_SLOPE, np.log(data.priors))
-    parameters = _newton(scores, targets, weights, start, slope_is_free=True)
-    if parameters[0] < LEAST_SLOPE:
-        parameters = _newton(scores, targets, weights, start, slope_is_free=False)
-    return Softmax(float(parameters[0]), parameters[1:])
+    def refit(slope: float, biases: np.ndarray, slope_is_free: bool) -> tuple[np.ndarray, float]:
+        return _newton(scores, targets, weights, np.append(slope, biases), slope_is_free)
+
+    flat, flat_loss = refit(LEAST_SLOPE, np.log(data.priors), slope_is_free=False)
+    best, best_loss = refit(flat[0], flat[1:], slope_is_free=True)
+    chi_squared = 2 * held_out.sum() * (flat_loss - best_loss)  # luck alone gives about 1
+    slope = best[0] * (1 - 1 / max(chi_squared, 1))
+    link = refit(slope, best[1:], slope_is_free=False)[0] if slope > LEAST_SLOPE else flat
+    return Softmax(float(link[0]), link[1:])
 
 
 def _newton(
     scores: np.ndarray, targets: np.ndarray, weights: np.ndarray, parameters: np.ndarray, slope_is_free: bool
-) -> np.ndarray:
-    """The slope and biases of least cross-entropy. Importing SciPy's solvers would take longer than most runs."""
+) -> tuple[np.ndarray, float]:
+    """The slope and biases of least cross-entropy, and that loss. Importing SciPy would take longer than most runs."""
 
     def loss_at(parameters: np.ndarray) -> tuple[float, np.ndarray]:
         probabilities = softmax(parameters[0] * scores + parameters[1:])
@@ -70,7 +75,7 @@ def _newton(
                 break
             step /= 2
         parameters, loss = parameters + step, new_loss
-    return parameters
+    return parameters, loss
 
 
 def _derivatives(

@@ -78,13 +78,15 @@ class InnerFolds:
         return self.joined(folds, self.map(folds, fit_and_score))
 
     def joined(self, folds: list[Fold], probabilities: Sequence[np.ndarray]) -> OutOfFold:
-        """The folds' probabilities, each moved from the class shares of its training rows to those of all rows."""
-        data, parts = self.data, [np.empty((0, len(self.data.classes)))]
-        for fold, of_fold in zip(folds, probabilities):
-            in_training = np.bincount(data.y[fold.train], data.row_weights[fold.train])
-            odds = of_fold * data.class_weights / in_training
-            parts.append(odds / odds.sum(axis=1, keepdims=True))
-        return OutOfFold(tested_rows(folds), np.vstack(parts))
+        if self.data.periods is not None:
+            probabilities = [self._at_overall_shares(*each) for each in zip(folds, probabilities)]
+        return OutOfFold(tested_rows(folds), np.vstack([np.empty((0, len(self.data.classes))), *probabilities]))
+
+    def _at_overall_shares(self, fold: Fold, probabilities: np.ndarray) -> np.ndarray:
+        """Move probabilities from the class shares of the periods that a fold trained on to those of all periods."""
+        data = self.data
+        odds = probabilities * data.class_weights / np.bincount(data.y[fold.train], data.row_weights[fold.train])
+        return odds / odds.sum(axis=1, keepdims=True)
 
     def _through_leading_steps(self, train: Dataset, test: Dataset) -> Split:
         try:

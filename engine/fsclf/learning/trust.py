@@ -18,7 +18,7 @@ from fsclf.tables.cells.numbers import is_plain
 from fsclf.tables.dataset import Dataset
 from fsclf.tables.table import Table
 
-STEEPNESS = 8
+STEEPNESS = 16
 LEAST_TRUST, LOW_TRUST = 0.05, 0.5
 MOST_ROWS = 20_000  # luck cannot flatter the features of a longer table enough to matter
 

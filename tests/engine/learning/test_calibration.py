@@ -17,13 +17,13 @@ def log_loss(model, rows):
     return fsclf.evaluate(fsclf.predict(model, rows)).results[0]["log_loss"]
 
 
-def test_the_link_is_platts_as_scikit_learn_fits_it():
-    data = dataset(risks(300))
+def test_with_ample_evidence_the_link_is_platts_as_scikit_learn_fits_it():
+    data = dataset(risks(10_000))
     scores = 3 * data.X[:, [1]] + 1
-    link = fit_link(per_class(scores), np.arange(300), data)
+    link = fit_link(per_class(scores), np.arange(10_000), data)
     slope, bias = _sigmoid_calibration(scores[:, 0], data.y)
     expected = 1 / (1 + np.exp(slope * scores[:, 0] + bias))
-    np.testing.assert_allclose(link.predict_proba(scores)[:, 1], expected, atol=1e-4)
+    np.testing.assert_allclose(link.predict_proba(scores)[:, 1], expected, atol=5e-4)
 
 
 def test_scores_that_point_the_wrong_way_are_flattened_and_never_reversed():
@@ -31,7 +31,7 @@ def test_scores_that_point_the_wrong_way_are_flattened_and_never_reversed():
     assert fit_link(per_class(-data.X[:, [1]]), np.arange(300), data).slope == LEAST_SLOPE
 
 
-@pytest.mark.parametrize("recipe", ["fcbf+nb", "lda+knn"])
+@pytest.mark.parametrize("recipe", ["fcbf+nb", "lda+knn", "nb"])
 def test_without_calibration_the_votes_are_raw(recipe):
     train, new = (planted(rows, 1000, strength=0, seed=rows) for rows in (60, 200))
     assert log_loss(fsclf.train(f"{recipe}:calibrate=false", train), new) > 1

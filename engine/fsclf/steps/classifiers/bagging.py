@@ -20,6 +20,10 @@ class Bagging(Classifier):
 
     takes_weights = True
 
+    @property
+    def smoothing(self) -> float:
+        return 0.1 / self.models  # among many features, each model's probabilities are as good as a vote
+
     def fit(self, data: Dataset, context: Context) -> Chain:
         prepared, rng = scaled(data, context.scale), np.random.default_rng(context.seed)
         classes = [np.flatnonzero(data.y == label) for label in range(len(data.classes))]
