@@ -55,7 +55,7 @@ class Design:
         sources = sources[prepared.sources]
         is_covariate = np.isin(data.columns.names, data.columns.covariates)[sources]
         stretch = np.where(is_covariate & ~is_covariate.all(), COVARIATE_STRETCH, 1)
-        columns = data.with_features(prepared.X * stretch, "x")
+        columns = data.with_features(prepared.X * stretch if is_covariate.any() else prepared.X, "x")
         return cls(Pipe((*recodings, *prepared.transforms)), columns, sources, stretch)
 
     def largest_penalty(self, l1_ratio: float) -> float:
@@ -95,6 +95,8 @@ class Lasso(FoldingClassifier):
     def fit_and_hold_out(self, data: Dataset, context: Context, inner: InnerFolds) -> tuple[Chain, OutOfFold]:
         design = Design.of(data, context)
         penalties = self._penalties(design)
+        if inner.data.X.shape == data.X.shape and not inner.leading_steps:
+            inner = replace(inner, data=design.data)  # scaling takes longer than the path, so the folds share it
         folds = inner.draw(CALIBRATION_FOLDS, most_rows=MOST_ROWS) if self.calibrate or not self.penalty else []
         paths = list(in_workers(partial(self._held_out_path, inner, penalties), folds, threads=True))
         if not self.penalty:

@@ -10,14 +10,14 @@ from fsclf.steps.selection.moderated import moderated_tests, q_values
 from fsclf.steps.selection.signature import FDR_HELP, TOP_HELP, keep_best, note_changes
 from fsclf.tables.dataset import Dataset
 
-USUAL_TOP = 50
+USUAL_TOP = 10  # for each class
 
 
 @dataclass(frozen=True)
 class Anova:
     """Keep the features that differ most between the classes, by limma's moderated F, with q-values."""
 
-    top: int | None = setting(None, f"{TOP_HELP}; default: {USUAL_TOP}, unless fdr is set", low=1)
+    top: int | None = setting(None, f"{TOP_HELP}; default: {USUAL_TOP} for each class, unless fdr is set", low=1)
     fdr: float | None = setting(None, FDR_HELP, high=1)
 
     sees_labels = True
@@ -34,7 +34,7 @@ class Anova:
         ranking = tested[np.lexsort((names, -f_values, p_values[tested].astype(np.float32)))]
 
         outcome.note("p_value", tested, p_values[tested])
-        top = USUAL_TOP if self.top is None and self.fdr is None else self.top
+        top = USUAL_TOP * len(data.classes) if self.top is None and self.fdr is None else self.top
         keep_best(outcome, ranking, q_values(p_values[ranking] * len(ranking)), top, self.fdr)
         note_changes(outcome, data)
         return outcome

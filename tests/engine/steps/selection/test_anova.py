@@ -32,7 +32,7 @@ def test_statistics_ranking_and_q_values_are_limmas(case):
 def test_top_and_fdr_are_both_limits():
     frame = planted(60, 100)
     counts = [len(fsclf.select(f"anova{limits}", frame).features) for limits in ("", ":top=7", ":top=7:fdr=0.001")]
-    assert counts == [50, 7, 2]
+    assert counts == [20, 7, 2]
 
 
 def test_values_that_are_not_logarithms_get_a_ratio_of_means():
