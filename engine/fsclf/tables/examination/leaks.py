@@ -17,6 +17,7 @@ SAMPLED_ROWS = 1_000
 LEAST_SURPRISE = 15  # minus the logarithm of the chance that luck would sort the labels so well
 LEAKING, SUSPICIOUS = 0.04, 0.12  # of the changes of label that a random order gives; about 1% and 3% of rows differ
 FEW_VALUES = 6
+GAP = 0.1  # of a column's range
 LEAST_ROWS, LEAST_CLASS = 200, 20  # in a smaller table, a sound measurement may well part the classes
 
 
@@ -55,8 +56,8 @@ def find_leaks(data: Dataset, target: str, trusted: set[str]) -> list[Finding]:
             is_small = len(y) < LEAST_ROWS or counts.min() < LEAST_CLASS
             if is_wide(data) or (is_small and share > 0):
                 continue
-            is_all_there_is = data.X.shape[1] == 1  # so the user can only have meant to learn from it
-            leaks = share <= 0 and not is_small and not is_all_there_is
+            is_made_up = _have_gaps(ordered, is_change) or _follows_the_rows(data.X[:, features[at]])
+            leaks = share <= 0 and not is_small and is_made_up
         if leaks and not (name in data.columns.dates and _is_sound_date(data.X[:, features[at]])):
             leaking.append(name)
         elif share <= SUSPICIOUS:
@@ -78,9 +79,19 @@ def _is_coded(data: Dataset, feature: int, values: np.ndarray, y: np.ndarray, is
 
 def _is_sound_date(days: np.ndarray) -> bool:
     """An outcome may well go by a date. One that a class lacks, or that only follows the rows, is another matter."""
-    steps = np.diff(days)
-    follows_the_rows = (steps != 0).sum() > FEW_VALUES and ((steps >= 0).all() or (steps <= 0).all())
-    return not (follows_the_rows or np.isnan(days).any())
+    return not (_follows_the_rows(days) or np.isnan(days).any())
+
+
+def _follows_the_rows(values: np.ndarray) -> bool:
+    steps = np.diff(values)
+    return bool((steps != 0).sum() > FEW_VALUES and ((steps >= 0).all() or (steps <= 0).all()))
+
+
+def _have_gaps(ordered: np.ndarray, is_change: np.ndarray) -> bool:
+    """Whether the classes lie well apart, as in a column made from the label. A mere threshold leaves no gap."""
+    ends = np.flatnonzero(is_change)
+    known = ordered[np.isfinite(ordered)]
+    return bool((ordered[ends + 1] > ordered[ends] + GAP * np.ptp(known) / len(ends)).all())
 
 
 def _apart(values: np.ndarray, y: np.ndarray) -> bool:

@@ -158,7 +158,7 @@ LEAKS = {
     "filled in for one class": lambda bad, rng: np.where(bad, rng.normal(size=len(bad)), np.nan),
     "0 for one class": lambda bad, rng: bad * rng.lognormal(size=len(bad)),
     "a date for one class": lambda bad, rng: np.where(bad, rng.choice(["2019-03-01", "2020-01-05"], len(bad)), ""),
-    "the measure behind it": lambda bad, rng: 90 * bad + rng.uniform(0, 90, len(bad)),
+    "the label with noise": lambda bad, rng: bad + rng.normal(0, 0.1, len(bad)),
 }
 
 
@@ -251,5 +251,5 @@ def test_a_date_that_only_follows_the_sorted_rows_stops_the_run():
     assert found(noise().assign(entered=pd.date_range("2020-01-01", periods=300)))["leak"].columns == ("entered",)
 
 
-def test_a_measurement_that_parts_the_classes_is_only_suspicious_if_it_is_the_only_feature():
-    assert not found(noise()[["x0"]].eval("label = x0 > 0"))["near_leak"].stops
+def test_a_label_that_is_a_threshold_on_a_measurement_is_only_suspicious():
+    assert not found(noise().eval("label = x0 > 0"))["near_leak"].stops
