@@ -19,7 +19,7 @@ MOST_TREES = 2_000
 TREES_WITHOUT_FOLDS = 30  # where no rows can be held out to say how many help
 CHECK_EVERY, PATIENCE = 0.5, 2.0  # in trees times the learning rate
 MORE_ROWS_MORE_TREES = 1.1
-ENOUGH_TO_STOP_EARLY = 50  # held-out rows of every class
+ENOUGH_TO_STOP_EARLY = 20  # held-out rows of every class
 REFIT_ROWS = 50_000  # a longer table can spare its held-out rows
 CELLS_PER_THREAD = 200_000
 
