@@ -22,36 +22,42 @@ INTERCEPT = "(intercept)"
 
 def coefficients(model: Model) -> list[dict[str, Any]]:
     """With two classes, those of the log-odds. With more, those of each class's score."""
-    columns, typical = model.columns, model.profile.typical
-    is_numeric, levels = columns.levels == 0, list(_levels(model))
-    low, high = _spans(model)
+    classes = len(model.classes)
+    if classes == 2:
+        return _of_score(model, np.array([-1.0, 1.0]))
+    contrasts = zip(model.classes, np.eye(classes) - 1 / classes)
+    return [{"class": label, **row} for label, contrast in contrasts for row in _of_score(model, contrast)]
 
-    # Features do not interact, so one row can try a value of every feature at once.
-    tried = np.tile(typical, (2 + max(map(len, levels)), 1))
+
+def _of_score(model: Model, contrast: np.ndarray) -> list[dict[str, Any]]:
+    """The coefficients of one weighted sum of the classes' log-probabilities."""
+    typical, levels, scaling = model.profile.typical, list(_levels(model)), _scaling(model)
+    low, high = _spans(model)
+    at_low, at_high, *at_levels = contrast @ _effects(model, low, high, levels)
+    swings = at_high - at_low
+    slopes = swings / (high - low)
+    at_typical = slopes * typical
+    typical_score = contrast @ log_probabilities(model, typical[None])[0]
+
+    rows = [_row(INTERCEPT, None, typical_score - at_typical.sum())]
+    for feature, name in enumerate(model.columns.names):
+        if name not in model.columns.categories:
+            span = {"low": float(low[feature]), "high": float(high[feature]), "swing": float(swings[feature])}
+            rows.append(_row(name, None, slopes[feature]) | {"scaling": scaling, **span})
+        for level, effects in zip(levels[feature], at_levels):
+            rows.append(_row(name, level, effects[feature] + at_typical[feature]))
+    return rows
+
+
+def _effects(model: Model, low: np.ndarray, high: np.ndarray, levels: list[dict[str, float]]) -> np.ndarray:
+    """The contributions at the low end, the high end and each level. One row tries a value of every feature at once."""
+    tried, is_numeric = np.tile(model.profile.typical, (2 + max(map(len, levels)), 1)), model.columns.levels == 0
     tried[0, is_numeric], tried[1, is_numeric] = low[is_numeric], high[is_numeric]
     for feature, values in enumerate(levels):
         tried[2 : 2 + len(values), feature] = list(values.values())
     effects = exact_contributions(model, tried)
-    assert effects is not None
-    typical_scores = log_probabilities(model, typical[None])[0]
-    classes = len(model.classes)
-    contrasts = np.array([[-1.0, 1.0]]) if classes == 2 else np.eye(classes) - 1 / classes
-
-    rows, scaling = [], _scaling(model)
-    for label, contrast in zip(model.classes, contrasts):
-        effect, typical_score = contrast @ effects, contrast @ typical_scores
-        swings = effect[1] - effect[0]
-        slopes = swings / (high - low)
-        at_typical = slopes * typical
-        of_class = [_row(INTERCEPT, None, typical_score - at_typical.sum())]
-        for feature, name in enumerate(columns.names):
-            if is_numeric[feature]:
-                span = {"low": float(low[feature]), "high": float(high[feature]), "swing": float(swings[feature])}
-                of_class.append(_row(name, None, slopes[feature]) | {"scaling": scaling, **span})
-            for nth, level in enumerate(levels[feature]):
-                of_class.append(_row(name, level, effect[2 + nth, feature] + at_typical[feature]))
-        rows += [row if classes == 2 else {"class": label, **row} for row in of_class]
-    return rows
+    assert effects is not None  # a linear model is additive
+    return effects
 
 
 def _row(feature: str, value: str | None, coefficient: float) -> dict[str, Any]:

@@ -42,7 +42,7 @@ def to_sql(model: Model, table: str, dialect_name: str, keep: Sequence[str] | No
 
 def _table_name(table: str, dialect: Dialect) -> str:
     """Points part a schema from its table, unless they stand within double quotes."""
-    parts = next(csv.reader([table.replace("\n", " ")], delimiter="."))
+    parts = next(csv.reader([" ".join(table.splitlines())], delimiter="."))
     if not parts or not all(parts):
         raise UsageError(f"--table takes a name such as applications or lending.applications, not {table!r}")
     return ".".join(map(dialect.identifier, parts))
@@ -50,15 +50,13 @@ def _table_name(table: str, dialect: Dialect) -> str:
 
 def _refuse_cohort_adjustments(model: Model) -> None:
     """A query sees one row's features, and neither the total of all its genes nor the other rows of its batch."""
-    roles = model.roles
-    if model.unit_free:
-        return
-    if roles.counts == YES:
+    compares_only_genes = model.unit_free and set(model.roles.clinical).isdisjoint(model.columns.names)
+    if model.roles.counts == YES and not compares_only_genes:
         raise UsageError(
             "this model normalises counts by the total of all genes, which a query cannot; "
-            "train `tsp`, or train on normalised values"
+            "train `tsp` on the genes alone, or train on normalised values"
         )
-    if roles.batch not in (None, NO_BATCHES):
+    if model.roles.batch not in (None, NO_BATCHES) and not model.unit_free:
         raise UsageError(
             "this model standardises each batch, which a query cannot; train `tsp`, or train with --batch none"
         )

@@ -11,7 +11,7 @@ import numpy as np
 
 from fsclf.errors import DataError
 from fsclf.fitted.boosted import Boosted
-from fsclf.fitted.composite import Evidence, Keep, Prior
+from fsclf.fitted.composite import Chain, Evidence, Keep, Prior
 from fsclf.fitted.linear import Linear, Softmax
 from fsclf.fitted.pairs import Pairs
 from fsclf.fitted.preparation import Encoding, Ranks, Scaling
@@ -42,7 +42,7 @@ def translated(query: Query, steps: Sequence[Any], columns: list[str]) -> list[s
             case CategoryScores():
                 columns = _category_scores(query, step, columns)
             case Scaling():
-                columns = list(map(_scaled, [query] * len(columns), columns, step.centre, step.spread))
+                columns = [_scaled(query, *each) for each in zip(columns, step.centre, step.spread)]
             case Ranks():
                 ranked = dict(zip(step.columns.tolist(), zip(step.quantiles, step.places)))
                 columns = [_ranked(query, x, *ranked[at]) if at in ranked else x for at, x in enumerate(columns)]
@@ -59,7 +59,7 @@ def translated(query: Query, steps: Sequence[Any], columns: list[str]) -> list[s
                 columns = trees.margins(query, step, columns)
             case Trees():
                 columns = trees.class_shares(query, step, columns, has_blanks)
-            case Evidence() if hasattr(step.scorer, "transforms"):  # a chain, whose own steps came before
+            case Evidence() if isinstance(step.scorer, Chain):  # whose own steps came before
                 columns = _evidence(query, columns, step.smoothing)
             case Softmax():
                 columns = _softmax(query, step, columns)

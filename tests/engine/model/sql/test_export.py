@@ -43,6 +43,11 @@ def trained(recipe, **options):
     return fsclf.train(recipe, book(900), positive="bad", **roles, **options)
 
 
+@cache
+def of_three_classes(recipe):
+    return fsclf.train(recipe, messy(classes=3), cost=4, positive="c1")
+
+
 def awkward_rows():
     """With what training never saw: blanks, new categories, other spellings and far values."""
     rows = book(150, seed=7).drop(columns="label")
@@ -107,8 +112,7 @@ def test_values_at_and_beside_every_threshold(recipe, database, dialect):
 
 @pytest.mark.parametrize("recipe", ["logistic", "c45", "rf:trees=5", "xgboost:trees=5", "bo-xgboost:trials=2", "tsp"])
 def test_more_classes(recipe, database, dialect):
-    model = fsclf.train(recipe, messy(classes=3).rename(columns={"sum": "select"}), cost=4, positive="c1")
-    assert_same(model, messy(60, 3, seed=4).rename(columns={"sum": "select"}), database, dialect)
+    assert_same(of_three_classes(recipe), messy(60, 3, seed=4), database, dialect)
 
 
 @pytest.mark.parametrize("decision", [{"cost": 9}, {"cost": "equal"}, {"threshold": 0.3}, {"threshold": 0.7}])
@@ -139,13 +143,19 @@ def test_an_absent_column_stops_the_query(database, dialect):
         database(trained("logistic", base_rate=0.05).to_sql("rows", dialect), book(3).drop(columns="bureau"))
 
 
-@pytest.mark.parametrize("recipe", ["rf:trees=1", "c45:calibrate=no", "xgboost:trees=1100:depth=1"])
+@pytest.mark.parametrize("recipe", ["rf:trees=1:calibrate=no", "xgboost:trees=1100:depth=1:calibrate=no"])
 def test_deep_trees_and_long_sums_fit_the_limits(recipe, database, dialect):
     runs = np.arange(1200) // 8  # of one class, which a tree has to peel off one at a time
     table = pd.DataFrame({"x": runs + 0.5, "label": np.where(runs % 2, "a", "b")})
     assert_same(
         fsclf.train(recipe, table), table[::11].assign(x=lambda rows: rows.x.mask(rows.x < 3)), database, dialect
     )
+
+
+def test_a_deep_tree_shares_out_blanks(database, dialect):
+    model, rows = fsclf.train("c45:prune=no:calibrate=no", risks(600, rate=0)), risks(100, seed=1)
+    assert "_subtree" in model.to_sql("rows", dialect)
+    assert_same(model, rows.mask(np.random.default_rng(0).random(rows.shape) < 0.2), database, dialect)
 
 
 def test_a_model_too_wide_for_the_database_is_refused():

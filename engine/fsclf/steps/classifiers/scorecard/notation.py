@@ -4,6 +4,7 @@ A bin is one or more members, parted by `|`: an interval such as `[5, 10)`, a sp
 """
 
 import csv
+import io
 import re
 from collections.abc import Iterable
 
@@ -24,13 +25,13 @@ INTERVAL = re.compile(r"[\[(]([^,]+),([^,]+)\)")
 
 
 def bin_names(binning: Binning, feature: str, columns: Columns) -> list[str]:
-    ends = ["-inf", *(value_text(edge, feature, columns) for edge in ([] if binning.edges is None else binning.edges))]
+    ends = ["-inf", *(_edge_text(edge, feature, columns) for edge in ([] if binning.edges is None else binning.edges))]
     intervals = [f"{'(' if low == '-inf' else '['}{low}, {high})" for low, high in zip(ends, [*ends[1:], "inf"])]
     slots = [*intervals[: binning.intervals], *map(_quoted, _named_slots(feature, columns))]
     return [" | ".join(slots[at] for at in np.flatnonzero(binning.bins == each)) for each in range(binning.count)]
 
 
-def value_text(value: float, feature: str, columns: Columns) -> str:
+def _edge_text(value: float, feature: str, columns: Columns) -> str:
     """A number in full, or the date that it stands for."""
     if feature in columns.dates and not columns.dates_before:
         return str(np.datetime64(round(value * 24 * 60 * 60), "s")).removesuffix("T00:00:00")
@@ -46,8 +47,8 @@ def read_binnings(path: str, columns: Columns) -> dict[int, Binning]:
     for typed, cell in zip(features.to_pylist(), bins.to_pylist()):
         if (feature := places.get(typed, places.get(label_key(typed)))) is None:
             raise DataError(f"{table.name} lists {typed!r}, which is not a feature; {nearest(typed, columns.names)}")
-        listed = next(csv.reader([cell], delimiter="|", skipinitialspace=True))
-        members.setdefault(feature, []).append([member.strip() for member in listed])
+        lines = csv.reader(io.StringIO(cell, newline=""), delimiter="|", skipinitialspace=True)
+        members.setdefault(feature, []).append([member.strip() for line in lines for member in line])
     if not members:
         raise DataError(f"{table.name} lists no bins")
     return {at: _binning(listed, columns.names[at], columns, table.name) for at, listed in members.items()}
