@@ -65,6 +65,13 @@ def test_rows_of_neither_side_are_left_out_and_counted():
     assert result(running, negative=0)["roc_auc"] == result(running[10:])["roc_auc"]
 
 
+def test_the_labels_of_training_serve_evaluate_too():
+    frame, sides = planted(classes=4), {"positive": ["c2", "c3"], "negative": "c0"}
+    scores = fsclf.predict(fsclf.train("logistic", frame, **sides), frame)
+    assert result(scores)["left_out"] == 30
+    assert result(scores, **sides)["roc_auc"] == pytest.approx(result(scores)["roc_auc"])
+
+
 def test_periods_are_in_order_of_time_and_days_are_merged():
     months = predictions().assign(month=np.repeat(["Mar-2016", "Dec-2015", "Jan-2016", "Feb-2016"], 20))
     assert list(result(months, time="month")["periods"]) == ["Dec-2015", "Jan-2016", "Feb-2016", "Mar-2016"]

@@ -7,6 +7,7 @@ import numpy as np
 
 from fsclf.errors import listing
 from fsclf.model.model import Model
+from fsclf.model.profile import score_histogram
 from fsclf.reports import summaries
 from fsclf.reports.evaluation import Evaluation, records
 from fsclf.reports.page.section import Check, Section
@@ -75,8 +76,7 @@ def _stability(model: Model, entry: Entry) -> Section:
     def counts(run: Run) -> np.ndarray:
         """Rows count alike, as they do in the model's profile."""
         assert run.probabilities is not None
-        bands = np.searchsorted(profile.score_edges, run.probabilities[:, column])
-        return np.bincount(bands, minlength=len(profile.score_counts)) / run.repeats
+        return score_histogram(run.probabilities[:, column], profile.score_edges) / run.repeats
 
     def psi_and_p(run: Run) -> list[float]:
         return stability(profile.score_counts[None], counts(run)[None])[:, 0].tolist()

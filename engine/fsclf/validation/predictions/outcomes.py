@@ -42,6 +42,7 @@ def read_outcomes(table: Table, actual: Coded, predicted: Coded, sides: Sides) -
     else:
         both = np.append(actual.codes, predicted.codes + len(actual.cells))
         classes = find_classes(both, actual.cells + predicted.cells, table.roles, table.name).classes
+    sides = Sides(*(_as_merged(labels, classes) for labels in sides))
     if sides.negative or len(sides.positive) > 1:
         return _as_two_sides(table, classes, actual, predicted, probabilities, sides)
     if sides.positive:
@@ -93,6 +94,12 @@ def _classes_of(table: Table, column: Coded, classes: tuple[str, ...]) -> np.nda
                 "to leave such rows out, name the labels that count with --positive and --negative"
             )
     return found[column.codes]
+
+
+def _as_merged(labels: tuple[str, ...], classes: tuple[str, ...]) -> tuple[str, ...]:
+    """The class that training made of these labels, if it did, so that the same options serve `evaluate`."""
+    merged = (" or ".join(labels),)
+    return merged if labels and match_classes(merged, classes)[0] >= 0 else labels
 
 
 def _as_two_sides(
