@@ -10,7 +10,7 @@ from fsclf.commands.keywords import OneOrMore, ReadingOptions
 from fsclf.errors import DataError, UsageError, listing
 from fsclf.reports.evaluation import Evaluation
 from fsclf.runtime.files import PathLike
-from fsclf.tables.cells.labels import match_classes
+from fsclf.tables.cells.labels import NEAR_BALANCE, match_classes
 from fsclf.tables.reading import Source, read
 from fsclf.tables.table import Table
 from fsclf.tables.writing import Sheet
@@ -80,6 +80,8 @@ def evaluate(
         model = _model_of(entries[0], model)
     if cutoffs or fairness:
         _require_two_classes(entries, cutoffs)
+        if not (sides.positive or sides.negative or (model and model.classes == entries[0].run.classes)):
+            _require_rare_positives(entries)
 
     results: list[Result] = []
     tests: list[Test] = []
@@ -113,12 +115,14 @@ def _labels(labels: OneOrMore | None) -> tuple[str, ...]:
 
 def _tables(sources: tuple[Source, ...], reading: EvaluatingOptions) -> list[Table]:
     """The sources as tables with different names."""
-    options: dict[str, Any] = {"decimal": ".", **reading}  # probabilities need no mark, so nothing is ambiguous
+    options: dict[str, Any] = {"decimal": ".", **reading}
     tables = []
     for source in sources:
         if hasattr(source, "batches"):  # the result of `predict` or `crossval`
             source = as_table(source.batches())
-        tables.append(read(source, **options))
+        # The decimal mark is not settled for the whole table, as carried columns keep the style that they came in.
+        table = read(source, **options)
+        tables.append(replace(table, roles=replace(table.roles, decimal=reading.get("decimal"))))
     if len({table.name for table in tables}) < len(tables):
         tables = [replace(table, name=f"{table.name} {number}") for number, table in enumerate(tables, 1)]
     return tables
@@ -162,6 +166,16 @@ def _require_two_classes(entries: list[Entry], need_probabilities: bool) -> None
         raise UsageError("--cutoffs and --fairness need two classes; merge the labels with --positive and --negative")
     if need_probabilities and any(entry.run.probabilities is None for entry in entries):
         raise UsageError("--cutoffs needs probabilities, and the predictions have no p_ columns")
+
+
+def _require_rare_positives(entries: list[Entry]) -> None:
+    """The positive class is that of the last p_ column. In a file from elsewhere, that may be the good outcome."""
+    share = sum(entry.run.rows_by_class[1] for entry in entries) / sum(entry.run.rows for entry in entries)
+    if share > 1 - NEAR_BALANCE:
+        raise DataError(
+            f"{entries[0].dataset}: --cutoffs and --fairness would take {entries[0].run.classes[1]!r} as the outcome "
+            f"to decline, but {share:.0%} of the rows have it; name the bad outcome with --positive"
+        )
 
 
 def _sheet(entries: list[Entry], rows_of: Callable[[Entry], list[dict[str, Any]]]) -> Sheet:

@@ -60,6 +60,7 @@ def test_approval_rates_count_the_declined_who_have_no_label():
     [
         (predictions(), {"fairness": "sex"}, "--keep"),
         (predictions(300).assign(income=range(300)), {"fairness": "income"}, "bands"),
+        (scored(*calibrated(80))[["actual", "predicted", "p_1", "p_0"]], {"cutoffs": True}, "--positive"),
         (predictions(classes=3), {"cutoffs": True}, "two classes"),
         (predictions()[["actual", "predicted"]], {"cutoffs": True}, "probabilities"),
     ],

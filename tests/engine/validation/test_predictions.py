@@ -45,6 +45,13 @@ def test_broken_predictions_are_refused(text, message):
         fsclf.evaluate(table(text))
 
 
+def test_weights_keep_the_decimal_comma_that_they_came_with():
+    text = 'w,actual,predicted,p_a,p_b\n"{}",a,a,0.7,0.3\n"{}",b,a,0.6,0.4\n'
+    assert result(io.BytesIO(text.format("1,5", "0,500").encode()), weight="w")["accuracy"] == 0.75
+    with pytest.raises(fsclf.DataError, match="--decimal"):
+        result(io.BytesIO(text.format("1,500", "3").encode()), weight="w")
+
+
 def test_positive_turns_the_classes_round():
     usual, turned = result(predictions()), result(predictions(), positive=0)
     assert (turned["positive"], turned["recall"]) == ("0", pytest.approx(usual["specificity"]))

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from fsclf.errors import DataError, nearest
 from fsclf.runtime.formulas import as_typed
@@ -15,8 +16,9 @@ from fsclf.tables.casting import number_groups
 from fsclf.tables.cells.labels import label_key
 from fsclf.tables.cells.numbers import MISSING, is_plain
 from fsclf.tables.cells.periods import order_periods
+from fsclf.tables.formats.decimals import find_decimal_mark
 from fsclf.tables.roles import identifiers_among
-from fsclf.tables.table import Table
+from fsclf.tables.table import Table, TextBlock
 from fsclf.tables.weights import read_weights
 from fsclf.validation.inference.uncertainty import Uncertainty
 from fsclf.validation.predictions.outcomes import Coded, Sides, read_numbers, read_outcomes
@@ -132,8 +134,19 @@ def _weights(table: Table, column: str | None, needed: np.ndarray, rows: int) ->
     """The weight of every row. One that is not `needed` may have none, and gets 0."""
     if not column:
         return np.ones(rows)
-    weights = read_weights(table, table.require(column, "--weight"), needed)
+    column = table.require(column, "--weight")
+    weights = read_weights(_in_style_of(table, column), column, needed)
     return np.where(weights > 0, weights, 0)
+
+
+def _in_style_of(table: Table, column: str) -> Table:
+    """The table, with the decimal mark that this column of numbers is written in, unless the user has named one."""
+    block, commas_are_usual = table.first_block(), table.delimiter == ";"
+    cells = block.cells(table.places([column]))
+    if table.roles.decimal or not (commas_are_usual or pc.any(pc.match_substring(cells, ",")).as_py()):
+        return table
+    alone = Table.of_block(table.name, [column], TextBlock(cells, 1, block.lines))
+    return table.with_roles(decimal=find_decimal_mark(alone, commas_are_usual))
 
 
 def _counters(table: Table, rows: int) -> dict[str, Any]:
@@ -158,7 +171,8 @@ def _follow_up(table: Table) -> dict[str, Any]:
     if not (roles.follow_up and roles.event):
         return {}
     places = table.places([table.require(name, "--follow-up") for name in (roles.follow_up, roles.event)])
-    time, event = np.vstack(list(table.map(lambda block: block.numbers(places, roles).values))).T
+    style = _in_style_of(table, table.header[places[0]]).roles
+    time, event = np.vstack(list(table.map(lambda block: block.numbers(places, style).values))).T
     is_known = np.isin(event, (0, 1)) & (time >= 0)
     own_weights = _weights(table, roles.own_weight, np.flatnonzero(is_known), len(time))
     return {"follow_up": time, "event": np.where(is_known, event, np.nan), "own_weights": own_weights}
