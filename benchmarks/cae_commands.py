@@ -6,7 +6,7 @@ python benchmarks/cae_commands.py
 import os
 import tempfile
 
-from search_quality import PASCAL, class_name_precision, through_the_commands
+from search_quality import PASCAL, through_the_commands
 from search_speed import FSCLF, seconds
 
 with tempfile.TemporaryDirectory() as folder:
@@ -14,4 +14,3 @@ with tempfile.TemporaryDirectory() as folder:
     os.environ["FSCLF_CACHE"] = folder
     print(f"train cae: {seconds(*FSCLF, 'train', 'cae', PASCAL, '-o', 'cae.joblib'):.0f} s", flush=True)
     through_the_commands(PASCAL, "test.index", "--model", "cae.joblib")
-    class_name_precision("test.index", 5)

@@ -4,6 +4,7 @@ python search_baseline.py index FOLDER VECTORS.npz
 python search_baseline.py search WORDS VECTORS.npz
 """
 
+import io
 import sys
 from pathlib import Path
 
@@ -12,17 +13,32 @@ import torch
 from PIL import Image
 from transformers import AutoModel, PreTrainedTokenizerFast, SiglipImageProcessorPil
 
-NAME = "google/siglip-base-patch16-224"
+NAME = "google/siglip2-base-patch16-224"
 BATCH = 16
+
+
+def opened(path):
+    """A RAW file is read from its preview, as that is much quicker than developing it."""
+    if path.endswith(".dng"):
+        import rawpy
+
+        with rawpy.imread(path) as raw:
+            return Image.open(io.BytesIO(raw.extract_thumb().data))
+    if path.endswith(".heic"):
+        from pillow_heif import register_heif_opener
+
+        register_heif_opener()
+    return Image.open(path)
+
 
 job, subject, file = sys.argv[1:]
 torch.set_grad_enabled(False)
 model = AutoModel.from_pretrained(NAME)
 if job == "index":
     processor = SiglipImageProcessorPil.from_pretrained(NAME)
-    paths, vectors = sorted(map(str, Path(subject).glob("*.jpg"))), []
+    paths, vectors = sorted(map(str, Path(subject).iterdir())), []
     for start in range(0, len(paths), BATCH):
-        images = [Image.open(path).convert("RGB") for path in paths[start : start + BATCH]]
+        images = [opened(path).convert("RGB") for path in paths[start : start + BATCH]]
         vectors.append(model.get_image_features(**processor(images, return_tensors="pt")).pooler_output)
     np.savez(file, vectors=torch.nn.functional.normalize(torch.cat(vectors)).numpy(), items=paths)
 else:

@@ -1,14 +1,16 @@
-"""One query in a new process on a million vectors and on a thousand, and its recall against the exact answer.
+"""One query in a new process on a million vectors and on a thousand, with and without filters, and its recall.
 
 python benchmarks/search_million.py FOLDER build|recall|time
 
 FOLDER holds the `all.index` that search_quality.py made, and needs 8 GB. There are not a million photos at hand, so
 each vector is a random mix of two real photos' vectors, plus noise with the covariance of the real ones. The queries
-are real: captions, and the photos themselves.
+are real: captions, and the photos themselves. The photos lie in a folder for each of ten years, and one in a hundred
+is from a rare camera.
 """
 
 import os
 import sys
+from pathlib import Path
 
 import numpy as np
 
@@ -16,14 +18,28 @@ import fsclf
 from fsclf.retrieval.encoders.encoding import unit
 from fsclf.retrieval.encoders.pretrained import Pretrained
 from fsclf.retrieval.inputs import captions
-from fsclf.retrieval.store.database import index_path, opened
+from fsclf.retrieval.store.database import opened
 from fsclf.retrieval.store.neighbours import nearest
+from fsclf.retrieval.store.scope import Scope, moment
 from fsclf.steps.matchers import SIGLIP
 from search_quality import PASCAL
 from search_speed import FSCLF, seconds
 
 SIZES = {"thousand": 1_000, "million": 1_000_000}
-QUERIES = 100
+QUERIES = 40
+FILTERS = {  # named by the share of the photos that passes
+    "no filter": {},
+    "all, by folder": {"under": "photos"},
+    "a tenth, by folder": {"under": "photos/2013"},
+    "half, by date": {"after": "2015"},
+    "a hundredth, by camera": {"camera": "rare"},
+    "a thousandth, by all three": {"under": "photos/2013", "after": "2013", "camera": "rare"},
+}
+
+
+def facts(size):
+    """Each photo's year, and whether its camera is the rare one."""
+    return 2010 + 10 * np.arange(size) // size, np.arange(size) % 100 == 0
 
 
 def build():
@@ -39,27 +55,47 @@ def build():
 
     for name, size in SIZES.items():
         vectors = np.concatenate([thousand() for _ in range(size // 1000)])
-        np.savez(f"{name}.npz", vectors=vectors, items=np.arange(size), encoder=SIGLIP)
+        years, is_rare = facts(size)
+        paths = [f"photos/{year}/{number}.jpg" for number, year in enumerate(years.tolist())]
+        np.savez(f"{name}.npz", vectors=vectors, items=paths, encoder=SIGLIP)
         took = seconds(*FSCLF, "index", f"{name}.npz", "--index", f"{name}.index", "--rebuild")
+        with opened(Path(f"{name}.index")) as store, store.transaction(writing=True):
+            for (id,), year, rare in zip(store.sql("SELECT vector_id FROM items ORDER BY rowid"), years, is_rare):
+                camera = "Rare R1" if rare else "Common C1"
+                store.sql("INSERT INTO details VALUES (?, ?, ?, 0)", id, f"{year}-06-30 12:00:00", camera)
         print(f"{name}: indexed in {took:.0f} s, {os.path.getsize(f'{name}.index') / 1e6:,.0f} MB")
+    Path("photos/2013").mkdir(parents=True, exist_ok=True)
 
 
 def recall():
-    vectors = np.load("million.npz")["vectors"]
     texts = [row.text for row in captions.read(PASCAL).rows[::49][:QUERIES]]
     asked = {"text": unit(Pretrained(SIGLIP).texts(texts)), "image": np.load("real.npz")["vectors"][::10][:QUERIES]}
-    with opened(index_path("million.index")) as store, store.transaction():
+    vectors = np.load("million.npz")["vectors"]
+    exact_scores = {kind: queries @ vectors.T for kind, queries in asked.items()}
+    years, is_rare = facts(len(vectors))
+    with opened(Path("million.index")) as store, store.transaction():
         store.required_space()
-        for kind, queries in asked.items():
-            exact = [set(np.argpartition(-scores, 10)[:10]) for scores in queries @ vectors.T]
-            found = [{int(item.name) for item, _ in nearest(store, "image", query, 10)} for query in queries]
-            print(f"{kind} queries: recall@10 {np.mean([len(a & b) / 10 for a, b in zip(exact, found)]):.3f}")
+        for name, options in FILTERS.items():
+            under = (os.path.realpath(options["under"]),) if "under" in options else ()
+            scope = Scope(under, moment(options.get("after"), "--after"), camera=options.get("camera", ""))
+            passes = (years >= int(options.get("after", 0))) & (is_rare | ("camera" not in options))
+            passes &= (years == 2013) | (options.get("under") != "photos/2013")
+            for kind, queries in asked.items():
+                exact = [set(np.argpartition(np.where(passes, -scores, 2), 10)[:10]) for scores in exact_scores[kind]]
+                hits = (nearest(store, "image", query, 10, scope) for query in queries)
+                found = [{int(Path(item.name).stem) for item, _ in each} for each in hits]
+                print(f"{name}, {kind}: recall@10 {np.mean([len(a & b) / 10 for a, b in zip(exact, found)]):.3f}")
 
 
 def timing():
-    for query in (["--text", "a red car"], ["--image", PASCAL.with_name("images") / "2008_000032.jpg"]):
-        small, large = (seconds(*FSCLF, "search", *query, "--index", f"{name}.index", repeats=9) for name in SIZES)
-        print(f"{query[0]}: a thousand {small:.2f} s, a million {large:.2f} s, {large / small:.2f}x")
+    def query(size, options):
+        flags = [f"--{option}={value}" for option, value in options.items()]
+        return seconds(*FSCLF, "search", "a red car", "--index", f"{size}.index", *flags, repeats=5)
+
+    print(f"a thousand: {query('thousand', {}):.2f} s")
+    times = {name: query("million", options) for name, options in FILTERS.items()}
+    for name, took in times.items():
+        print(f"a million, {name}: {took:.2f} s, {took / times['no filter']:.2f}x")
 
 
 if __name__ == "__main__":

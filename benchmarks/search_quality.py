@@ -1,10 +1,12 @@
-"""Untrained SigLIP on Pascal Sentences: the test split in both directions, and the class names over all photos.
+"""An untrained encoder on Pascal Sentences: the test split in both directions, and the classes over all photos.
 
-python benchmarks/search_quality.py FOLDER [--fast]
+python benchmarks/search_quality.py FOLDER [OPTION...]
 
-The indexes stay in FOLDER, so a second run encodes nothing.
+The options are those of `fsclf index`, such as --encoder NAME or --fast. The indexes stay in FOLDER, so a second run
+encodes nothing. The sentences of search_languages.csv were written and translated by a language model.
 """
 
+import csv
 import json
 import subprocess
 import sys
@@ -28,15 +30,21 @@ def through_the_commands(table, index, *options):
         print(result["direction"], *(f"{key} {result[key]:.3f}" for key in ("recall_at_1", "recall_at_10", "map")))
 
 
-def class_name_precision(index, top):
+def by_class(index):
+    """How many of the first ten hits are of the class that was asked for, and how many photos --tag gets right."""
     labels = {Path(row.image).name: row.labels[0] for row in captions.read(PASCAL).rows}
-    hits = {name: fsclf.search(name, top=top, index=index) for name in sorted(set(labels.values()))}
-    precision = np.mean([labels[Path(hit.item).name] == name for name in hits for hit in hits[name]])
-    print(f"class names: precision@{top} {precision:.3f}")
+    with Path(__file__).with_name("search_languages.csv").open(encoding="utf-8") as file:
+        classes = list(csv.DictReader(file))
+    for language in classes[0]:
+        hits = [(row["class"], hit) for row in classes for hit in fsclf.search(row[language], index=index)]
+        print(f"{language}: precision@10 {np.mean([labels[Path(hit.item).name] == name for name, hit in hits]):.3f}")
+    tagged = fsclf.search_tags([row["class"] for row in classes], index)
+    print(f"--tag: accuracy {np.mean([labels[Path(photo).name] == tag for photo, tag, *_ in tagged.rows()]):.3f}")
 
 
 if __name__ == "__main__":
     folder, *options = sys.argv[1:]
     through_the_commands(PASCAL, Path(folder, "test.index"), *options)
-    fsclf.index(PASCAL.with_name("images"), Path(folder, "all.index"), fast="--fast" in options)
-    class_name_precision(Path(folder, "all.index"), 10)
+    everything = Path(folder, "all.index")
+    subprocess.run([*FSCLF, "index", PASCAL.with_name("images"), "--index", everything, *options], check=True)
+    by_class(everything)

@@ -1,6 +1,6 @@
 """Time `index` and `search` as whole processes, beside a plain transformers script on the same model.
 
-python benchmarks/search_speed.py small|large|query|unchanged
+python benchmarks/search_speed.py small|query|unchanged|first-run
 """
 
 import os
@@ -12,12 +12,12 @@ import tempfile
 import time
 from pathlib import Path
 
-from PIL import Image
+from fsclf.steps.matchers import SIGLIP
 
 IMAGES = Path(os.environ.get("FSCLF_REFERENCE", Path(__file__).parents[2] / "shared")).resolve() / "data" / "images"
 FSCLF = [sys.executable, "-m", "fsclf_cli"]
 PLAIN = [sys.executable, Path(__file__).resolve().with_name("search_baseline.py")]
-CAMERA = (4000, 3000)
+ENCODERS = (SIGLIP, "google/siglip-base-patch16-224")
 
 
 def seconds(*command, repeats=1, **environment):
@@ -34,17 +34,14 @@ def plain_seconds(*arguments, repeats=1):
     return seconds(*PLAIN, *arguments, repeats=repeats, HF_HUB_OFFLINE="1")  # it is not charged for the network
 
 
-def fill(count, size=None):
+def fill(count):
     Path("photos").mkdir()
     for path in sorted(IMAGES.glob("*/images/*.jpg"))[:count]:
-        if size:
-            Image.open(path).resize(size).save(Path("photos", path.name), quality=92)
-        else:
-            shutil.copy(path, "photos")
+        shutil.copy(path, "photos")
 
 
-def indexing(count, size=None):
-    fill(count, size)
+def small(count=200):
+    fill(count)
     plain = plain_seconds("index", "photos", "plain.npz")
     print(f"{count} photos: transformers {plain:.1f} s")
     for options in ([], ["--fast"]):
@@ -53,26 +50,34 @@ def indexing(count, size=None):
 
 
 def query():
-    indexing(32)
-    plain = plain_seconds("search", "car", "plain.npz", repeats=3)
-    ours = seconds(*FSCLF, "search", "--text", "car", repeats=9)
-    print(f"one query: transformers {plain:.2f} s, fsclf {ours:.2f} s, {plain / ours:.1f}x")
+    fill(12)
+    plain_seconds("index", "photos", "plain.npz")
+    print(f"transformers: {plain_seconds('search', 'a red car', 'plain.npz'):.2f} s")
+    for encoder in ENCODERS:
+        seconds(*FSCLF, "index", "photos", "--rebuild", "--encoder", encoder)
+        print(f"{encoder}: {seconds(*FSCLF, 'search', 'a red car', repeats=9):.3f} s")
 
 
 def unchanged():
-    fill(3000)
+    fill(1000)
     first = seconds(*FSCLF, "index", "photos", "--fast")  # the quickest first run is the hardest comparison
     again = seconds(*FSCLF, "index", "photos", repeats=3)
-    print(f"3,000 photos: first {first:.1f} s, again {again:.2f} s, {again / first:.2%}")
+    print(f"1,000 photos: first {first:.1f} s, again {again:.2f} s, {again / first:.2%}")
+
+
+def first_run():
+    """The peak memory of downloading and preparing each encoder, and indexing a few photos."""
+    fill(12)
+    for encoder in ENCODERS:
+        command = ["/usr/bin/time", "-f", "%M", "-o", "peak", *FSCLF, "index", "photos", "--rebuild"]
+        seconds(*command, "--encoder", encoder, FSCLF_CACHE="cache", HF_HUB_CACHE="hub")
+        prepared = sum(file.stat().st_size for file in Path("cache").rglob("*"))
+        print(f"{encoder}: peak {int(Path('peak').read_text()) * 1024 / 1e9:.2f} GB, {prepared / 1e9:.2f} GB prepared")
+        shutil.rmtree("cache")
 
 
 if __name__ == "__main__":
-    jobs = {
-        "small": lambda: indexing(200),
-        "large": lambda: indexing(60, CAMERA),
-        "query": query,
-        "unchanged": unchanged,
-    }
+    jobs = {"small": small, "query": query, "unchanged": unchanged, "first-run": first_run}
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         os.environ.pop("FSCLF_INDEX", None)

@@ -72,7 +72,7 @@ def run(
 def _piped_paths() -> list[str]:
     """Paths that come one a line, or ended by NUL as from `find -print0`."""
     from fsclf.retrieval.inputs.photos import is_photo_name
-    from fsclf.retrieval.store.sources import Listed
+    from fsclf.retrieval.inputs.walking import Listed
 
     streams.source("-")
     content = sys.stdin.buffer.read()

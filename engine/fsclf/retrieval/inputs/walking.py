@@ -31,27 +31,31 @@ HIDDEN, HOUSEKEPT, EXCLUDED, PAIRED, LINKED = (
 )
 
 
+class Listed(str):
+    """A path from a list, such as `find` makes. If it is hidden, or is no photo or folder, it is only counted."""
+
+
 @dataclass
 class LeftOut:
     """The files and folders that were passed over, counted by why: a phrase above, or else the file's suffix."""
 
     counts: Counter[tuple[str, str]] = field(default_factory=Counter)
-    on_purpose: set[str] = field(default_factory=set)  # the paths of those that an index should not hold
+    on_purpose: dict[str, str] = field(default_factory=dict)  # the paths that an index should not hold, and why
 
     def add(self, path: str, reason: str) -> None:
         is_folder = os.path.isdir(path)
-        path = os.path.realpath(path) if is_folder else path
+        path = os.path.realpath(path) if is_folder and reason == EXCLUDED else path  # photos go by real folders
         if path not in self.on_purpose:
             self.counts["folder" if is_folder else "file", reason] += 1
-        if reason in (HOUSEKEPT, EXCLUDED, PAIRED):
-            self.on_purpose.add(path)
+        if reason != LINKED:
+            self.on_purpose[path] = reason
 
     def add_other(self, path: str) -> None:
         self.counts["file", os.path.splitext(path)[1].lower()[:12] or "without a suffix"] += 1
 
     @property
     def has_excluded(self) -> bool:
-        return any(reason == EXCLUDED for _, reason in self.counts)
+        return EXCLUDED in self.on_purpose.values()
 
     def report(self) -> None:
         """Tell the counts, as a warning if any file might hold a picture that is now missed, as a video does."""
@@ -82,15 +86,17 @@ class Walk:
 
         The paths may come from `find` or a `*`. So below the folder that they share, they are judged like any others.
         """
-        named = [canonical(str(PurePath(path))) for path in paths]
-        if not named:
+        is_listed = {canonical(str(PurePath(path))): isinstance(path, Listed) for path in paths}
+        if not is_listed:
             return []
-        shared, developed = os.path.commonpath(named), _developed(named)
+        shared, developed = os.path.commonpath(list(is_listed)), _developed(is_listed)
         found: list[Photo] = []
-        for path in sorted(named, key=lambda path: not os.path.isdir(path)):
+        for path in sorted(is_listed, key=lambda path: not os.path.isdir(path)):
             way = [str(part) for part in (*reversed(PurePath(path).parents), path) if len(str(part)) > len(shared)]
             if housekeeping := next(filter(_is_housekeeping, way), None):
                 self.left_out.add(housekeeping, HOUSEKEPT)
+            elif is_listed[path] and (hidden := next(filter(_is_hidden, way), None)):
+                self.left_out.add(hidden, HIDDEN)
             elif os.path.isdir(path):
                 found += self._visit(path, os.path.realpath(path), developed)
             elif os.path.dirname(path) not in self._visited:
@@ -123,7 +129,7 @@ class Walk:
             return
         developed = _developed(path for path in paths if not self.is_excluded(path))
         for path in paths:
-            if os.path.basename(path).startswith("."):
+            if _is_hidden(path):
                 self.left_out.add(path, HIDDEN)
             elif _is_housekeeping(path):
                 self.left_out.add(path, HOUSEKEPT)
@@ -142,8 +148,12 @@ class Walk:
 
 def subfolders(folder: str) -> list[str]:
     """Those that a walk would enter."""
-    paths = (os.path.join(folder, name) for name in sorted(os.listdir(folder)) if not name.startswith("."))
-    return [path for path in paths if os.path.isdir(path) and not _is_housekeeping(path)]
+    paths = (os.path.join(folder, name) for name in sorted(os.listdir(folder)))
+    return [path for path in paths if os.path.isdir(path) and not _is_hidden(path) and not _is_housekeeping(path)]
+
+
+def _is_hidden(path: str) -> bool:
+    return os.path.basename(path).startswith(".")
 
 
 def _is_housekeeping(path: str) -> bool:

@@ -1,12 +1,13 @@
 """Which of an index's items have gone. A missing or empty source proves nothing: its drive may be unmounted."""
 
 import os
-from collections.abc import Collection, Container
+from collections.abc import Collection, Container, Mapping
 from pathlib import PurePath
 
 from fsclf.errors import listing
 from fsclf.retrieval.encoders.encoding import CAPTION
 from fsclf.retrieval.inputs.paths import from_here
+from fsclf.retrieval.inputs.walking import EXCLUDED
 from fsclf.retrieval.store.items import Item
 from fsclf.retrieval.store.sources import Sources
 from fsclf.runtime.progress import log
@@ -45,12 +46,12 @@ def departed(held: Collection[Item], found: Sources, moved: Container[bytes], pr
     return gone
 
 
-def _is_passed_over(item: Item, passed_over: Collection[str]) -> bool:
-    """Whether it is, or lies in, something that is now left out, and was not asked for by name or by a table."""
+def _is_passed_over(item: Item, passed_over: Mapping[str, str]) -> bool:
+    """Whether it is, or lies in, something that is now left out. A bin or hidden folder that was asked for stays."""
     if not passed_over or not item.source or not item.name.startswith(os.path.join(item.source, "")):
-        return False
-    way = (item.name, *map(str, PurePath(item.name).parents))
-    return any(path in passed_over for path in way if len(path) > len(item.source))
+        return False  # it was imported, or named by a table
+    way = [path for path in (item.name, *map(str, PurePath(item.name).parents)) if path in passed_over]
+    return any(passed_over[path] == EXCLUDED or len(path) > len(item.source) for path in way)
 
 
 def _has_content(source: str) -> bool:

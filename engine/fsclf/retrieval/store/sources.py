@@ -8,14 +8,10 @@ from typing import Any
 from fsclf.errors import DataError, UsageError, listing
 from fsclf.retrieval.encoders.encoding import CAPTION, IMAGE, text_digest
 from fsclf.retrieval.inputs import captions, photos
-from fsclf.retrieval.inputs.walking import HIDDEN, LeftOut, Walk
+from fsclf.retrieval.inputs.walking import LeftOut, Listed, Walk
 from fsclf.retrieval.store import embeddings
 from fsclf.retrieval.store.items import Item, Key
 from fsclf.runtime.files import PathLike
-
-
-class Listed(str):
-    """A path from a list, such as `find` makes. If it is not a photo or a folder, it is only counted."""
 
 
 @dataclass
@@ -58,10 +54,8 @@ def gather(
     sources = Sources(is_excluded, left_out=walk.left_out)
     for path in paths:
         name = os.fspath(path)
-        is_listed, holds_photos = isinstance(path, Listed), os.path.isdir(name) or photos.is_photo_name(name)
-        if is_listed and os.path.basename(name).startswith(".") and not os.path.isdir(name):
-            walk.left_out.add(name, HIDDEN)
-        elif is_listed and not holds_photos:
+        holds_photos = os.path.isdir(name) or photos.is_photo_name(name)
+        if isinstance(path, Listed) and not holds_photos:
             to_walk.append(name)
         elif not os.path.exists(name):
             raise DataError(f"there is no {name}; if it is on a drive, mount that (the index is unchanged)")

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from fsclf.retrieval.inputs.exclusions import Exclusions, from_home
-from fsclf.retrieval.inputs.walking import Walk
+from fsclf.retrieval.inputs.walking import Listed, Walk
 
 PHOTOS = ["a.jpg", "b.HIF", "c.jfif", "alone.NEF", "x/a.CR3", "Mine.photoslibrary/originals/A/1.heic"]
 OTHERS = [
@@ -13,6 +13,7 @@ OTHERS = [
     "clip.MOV",
     "x/clip.mov",
     "a.xmp",
+    ".Trash-1000/files/a.jpg",
     "@eaDir/a.jpg/SYNOPHOTO_THUMB_M.jpg",
     "x/#recycle/deleted.jpg",
     "$RECYCLE.BIN/$R1.jpg",
@@ -43,11 +44,12 @@ def test_each_real_photo_is_found_once():
 @pytest.mark.parametrize("pattern", [".", "*", "**/*"], ids=["a folder", "a shell's *", "find"])
 def test_thumbnails_bins_and_twins_are_left_out_and_counted_however_they_are_named(pattern):
     make(PHOTOS + OTHERS)
-    paths = ["photos"] if pattern == "." else map(str, Path("photos").glob(pattern))
+    paths = ["photos"] if pattern == "." else map(Listed, Path("photos").glob(pattern))
     walk = Walk()
     assert names_of(walk.photos(paths)) == sorted(PHOTOS)
     assert sorted(str(walk.left_out).split(", ")) == [
         "1 .xmp file",
+        "1 hidden folder",
         "2 .mov files",
         "2 files in RAW beside the same photo",
         "4 folders of thumbnails or deleted files",

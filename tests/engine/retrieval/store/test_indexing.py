@@ -223,3 +223,9 @@ def test_what_is_now_left_out_leaves_the_index_unless_it_was_asked_for(photos, m
     fsclf.index(photos)
     assert set(contents()) == {f"photos/{name}" for name in [*NAMES, "#recycle/wanted.png", "shot.jpg"]}
     assert "1 .mp4 file" in said[0]
+
+
+def test_excluding_a_link_drops_the_photos_that_came_through_it(photos):
+    (photos / "shared").symlink_to(tiny.album(Path("elsewhere"), ["1.png"], 40).absolute())
+    assert fsclf.index(photos).images == 5
+    assert fsclf.index(photos, exclude="shared").images == 4
