@@ -120,7 +120,7 @@ def _best_column(ids: Sequence[str], offered: dict[str, list[str]]) -> tuple[str
 
 
 def _match_ids(ids: Sequence[str], label_ids: list[str]) -> list[str | None]:
-    """For each id, the label's id that is the same, or that R respelt so.
+    """For each id, the label's id that is the same, or else the only one that differs in case or in R's dots.
 
     If there is no such pair at all, an id may be a path or a longer barcode that starts with the label's id.
     """
@@ -129,12 +129,12 @@ def _match_ids(ids: Sequence[str], label_ids: list[str]) -> list[str | None]:
         return list(ids)
     by_key: dict[str, list[str]] = {}
     for label_id in known - {""}:
-        by_key.setdefault(spelling_key(label_id), []).append(label_id)
+        by_key.setdefault(spelling_key(label_id).casefold(), []).append(label_id)
 
     def same(own_id: str) -> str | None:
         if own_id in known:
             return own_id
-        candidates = by_key.get(spelling_key(own_id), [])
+        candidates = by_key.get(spelling_key(own_id).casefold(), [])
         return candidates[0] if len(candidates) == 1 and is_respelling(own_id, candidates[0]) else None
 
     matched = list(map(same, ids))

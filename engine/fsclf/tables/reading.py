@@ -47,7 +47,7 @@ def read(
     if isinstance(source, Table):
         table = source
     else:
-        table = _with_own_roles(_open(source, encoding, delimiter, no_header, sheet))
+        table = _with_own_roles(_open(source, encoding, delimiter, no_header, sheet, roles.get("decimal")))
         if roles.get("decimal"):
             table = table.with_roles(decimal=roles["decimal"])
         elif table.delimiter and table.roles.decimal not in (".", ","):
@@ -62,14 +62,16 @@ def read(
     return table.with_roles(keep=sorted(SUMMARY_ROWS.intersection(table.header))).with_roles(**roles)
 
 
-def _open(source: Any, encoding: str, delimiter: str | None, no_header: bool, sheet: str | None) -> Table:
+def _open(
+    source: Any, encoding: str, delimiter: str | None, no_header: bool, sheet: str | None, decimal: str | None
+) -> Table:
     if hasattr(source, "iloc"):
         from fsclf.tables.formats.frames import from_frame
 
         return from_frame(source)
     if isinstance(source, str | os.PathLike) or (hasattr(source, "read") and not isinstance(source, io.TextIOBase)):
         name = os.fspath(source) if isinstance(source, str | os.PathLike) else "standard input"
-        return open_table(source, name, encoding, delimiter, no_header, sheet)
+        return open_table(source, name, encoding, delimiter, no_header, sheet, decimal)
     raise UsageError(f"a table is a path, a binary stream or a DataFrame, not {type(source).__name__}")
 
 
@@ -91,7 +93,7 @@ def _with_labels(table: Table, path: str, encoding: str, may_turn: bool) -> Tabl
         return joining.join_cls(table, text, path)
 
     def read_labels(no_header: bool) -> Table:
-        labels = open_table(io.BytesIO(content), path, encoding, no_header=no_header)
+        labels = open_table(io.BytesIO(content), path, encoding, no_header=no_header, decimal=".")
         labels.refuse_repeated_names()
         return labels
 

@@ -17,4 +17,5 @@ def spelling_key(name: str) -> str:
 
 def is_respelling(name: str, other: str) -> bool:
     """Whether names of one key are one name. `HLA.A` may be `HLA-A`, but `CD4+` is not `CD4-`."""
-    return not _NOT_IN_R_NAMES.search(name) or not _NOT_IN_R_NAMES.search(other)
+    is_as_r_writes = not _NOT_IN_R_NAMES.search(name) or not _NOT_IN_R_NAMES.search(other)
+    return is_as_r_writes or name.casefold() == other.casefold()

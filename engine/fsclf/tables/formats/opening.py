@@ -23,13 +23,14 @@ def open_table(
     delimiter: str | None = None,
     no_header: bool = False,
     sheet: str | None = None,
+    decimal: str | None = None,
 ) -> Table:
     file = seekable(source, name)
     try:
         opening = file.read(OPENING_BYTES)
         file.seek(0)
         if kind := binary_format(opening):
-            table = _read_binary(kind, file, name, no_header, sheet)
+            table = _read_binary(kind, file, name, no_header, sheet, decimal)
         else:
             refuse_other_files(opening, name, encoding)
             table = _read_text(io.TextIOWrapper(file, encoding), name, delimiter, no_header)
@@ -40,11 +41,13 @@ def open_table(
     return table
 
 
-def _read_binary(kind: str, file: IO[bytes], name: str, no_header: bool, sheet: str | None) -> Table:
+def _read_binary(
+    kind: str, file: IO[bytes], name: str, no_header: bool, sheet: str | None, decimal: str | None
+) -> Table:
     if kind == "workbook":
         from fsclf.tables.formats import workbook
 
-        return workbook.read(file, name, sheet, no_header)
+        return workbook.read(file, name, sheet, no_header, decimal)
     if kind in ("parquet", "feather"):
         from fsclf.tables.formats import arrow
 

@@ -4,27 +4,34 @@ import re
 import zipfile
 import zlib
 from dataclasses import replace
-from typing import IO
+from typing import IO, Any
 
+import numpy as np
+import pyarrow as pa
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError
 
 from fsclf.errors import DataError, listing, nearest
 from fsclf.tables import limits
+from fsclf.tables.formats.decimals import find_decimal_mark
 from fsclf.tables.formats.layout import find_layout
 from fsclf.tables.formats.rows import Rows
-from fsclf.tables.table import Table
+from fsclf.tables.table import Table, TextBlock
+
+STYLE_ROWS = 10_000
 
 _OPEN_DOCUMENT = "content.xml"
 
 
-def read(file: IO[bytes], name: str, sheet: str | None, no_header: bool) -> Table:
+def read(file: IO[bytes], name: str, sheet: str | None, no_header: bool, decimal: str | None) -> Table:
     try:
         members = _check_archive(file, name) if file.read(2) == b"PK" else []
         file.seek(0)
         book = CalamineWorkbook.from_filelike(file)
         knows_merges = _OPEN_DOCUMENT not in members  # calamine does not read those of ods files
         chosen = _choose_sheet(book, sheet, name, knows_merges)
-        text = [[cell_text(value) for value in row] for row in chosen.to_python(skip_empty_area=False)]
+        values = chosen.to_python(skip_empty_area=False)
+        decimal = decimal or _decimal_mark_of_texts(values, name)
+        text = [[cell_text(value, decimal) for value in row] for row in values]
         if knows_merges:
             _fill_merged_cells(text, chosen)
     except DataError:
@@ -37,14 +44,22 @@ def read(file: IO[bytes], name: str, sheet: str | None, no_header: bool) -> Tabl
     rows = Rows.of_lists(text, range(1, len(text) + 1))
     layout = find_layout(rows, no_header, name)
     block = layout.square(rows)
-    return replace(Table.of_block(name, layout.header, block, row_word="row"), last_rows=lambda: block)
+    table = Table.of_block(name, layout.header, block, row_word="row")
+    return replace(table, last_rows=lambda: block).with_roles(decimal=decimal)
 
 
-def cell_text(value: object) -> str:
+def cell_text(value: object, decimal: str | None = None) -> str:
     """A typed value as a person would have written it."""
     if isinstance(value, float):
-        return repr(value).removesuffix(".0")
+        return repr(value).removesuffix(".0").replace(".", decimal or ".")
     return "" if value is None else str(value)
+
+
+def _decimal_mark_of_texts(values: list[list[Any]], name: str) -> str | None:
+    """Numbers that a sheet stores as text are written in some local style, like those of a text file."""
+    texts = sorted({value for row in values[:STYLE_ROWS] for value in row if isinstance(value, str)})
+    column = TextBlock(pa.array(texts, pa.string()), 1, np.arange(len(texts)))
+    return find_decimal_mark(Table.of_block(name, ["texts"], column), commas_are_usual=True)
 
 
 def _choose_sheet(book: CalamineWorkbook, wanted: str | None, name: str, with_merges: bool) -> CalamineSheet:

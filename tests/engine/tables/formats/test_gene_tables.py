@@ -17,6 +17,7 @@ MATRICES = {
     "calls": "Description Accession S-1 call S-2 call S-3 call S-4 call\nx A 1 P 2 P 3 A 4 P\ny B 5 P 6 M 7 P 8 P\n",
     "detection": "probe S-1 p S-2 p S-3 p S-4 p\nA 1 0.1 2 0 3 0 4 0\nB 5 0 6 0 7 0.5 8 0\n",
     "R's dots": "S.1 S.2 S.3 S.4\nA 1 2 3 4\nB 5 6 7 8\n",
+    "another case": "gene s-1 s-2 s-3 s-4\nA 1 2 3 4\nB 5 6 7 8\n",
     "notes at the end": f"gene {SAMPLES} pathway\nA 1 2 3 4 wnt\nB 5 6 7 8 myc\n",
 }
 

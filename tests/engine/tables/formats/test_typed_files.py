@@ -61,3 +61,13 @@ def test_binary_ids_are_written_in_hexadecimal():
     content = FRAME.assign(uuid=[bytes([200, at]) for at in range(20)]).to_parquet()
     assert table(content).text(["uuid"])["uuid"][1].as_py() == "c801"
     assert dataset(content).columns.names == ("x0", "x1", "x2")
+
+
+def test_numbers_that_a_sheet_stores_as_text_have_their_decimal_mark_settled(tmp_path):
+    frame = pd.DataFrame({"typed": [1.5, 2.125, 7, 3], "label": list("xyxy")})
+    frame.assign(text=["0,5", "1.234,5", "2", "3"]).to_excel(path := tmp_path / "book.xlsx", index=False)
+    assert dataset(path).X[:2].tolist() == [[1.5, 0.5], [2.125, 1234.5]]
+    frame.assign(text=["4.315", "2.213", "4.090", "1.952"]).to_excel(path, index=False)
+    with pytest.raises(fsclf.DataError, match="--decimal"):
+        dataset(path)
+    assert dataset(path, decimal=",").X[0].tolist() == [1.5, 4315]
