@@ -153,7 +153,9 @@ def test_deep_trees_and_long_sums_fit_the_limits(recipe, database, dialect):
 
 
 def test_a_deep_tree_shares_out_blanks(database, dialect):
-    model, rows = fsclf.train("c45:prune=no:calibrate=no", risks(600, rate=0)), risks(100, seed=1)
+    table, rows = risks(1500), risks(100, seed=1)
+    table["label"] = np.where((table.debt + table.cash > 0) == (table.age > -0.5), "bad", "good")  # many small steps
+    model = fsclf.train("c45:calibrate=no", table)
     assert "_subtree" in model.to_sql("rows", dialect)
     assert_same(model, rows.mask(np.random.default_rng(0).random(rows.shape) < 0.2), database, dialect)
 
