@@ -40,7 +40,8 @@ def cluster(tmp_path):
 def test_a_cluster_gives_the_local_result_though_a_worker_is_killed(cli, cluster):
     address, worker, client = cluster
     frame = planted(strength=1)
-    for arguments in (["train", "bo-xgboost:trials=3"], ["crossval", "nb", "--permutations", "3"]):
+    commands = "train bo-xgboost:trials=3", "crossval nb --permutations 3", "train lasso", "train tsp", "select stable"
+    for arguments in map(str.split, commands):
         text = frame.to_csv(index=False)
         with distributed.get_task_stream(client) as tasks:
             assert cli(*arguments, "--scheduler", address, stdin=text) == cli(*arguments, stdin=text)

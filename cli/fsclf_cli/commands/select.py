@@ -9,7 +9,7 @@ from fsclf_cli.command import command
 from fsclf_cli.options import WRITTEN, file_option
 
 
-@command(shared.Fitting, shared.Roles, shared.Reading)
+@command(shared.Fitting, shared.Roles, shared.Reading, shared.Cluster)
 def run(
     recipe: Annotated[str, Argument(metavar="RECIPE")],
     data: shared.Data = "-",
