@@ -54,13 +54,14 @@ class Design:
             sources = sources[recoding.sources(len(sources))]
         sources = sources[prepared.sources]
         is_covariate = np.isin(data.columns.names, data.columns.covariates)[sources]
-        stretch = np.where(is_covariate & ~is_covariate.all(), COVARIATE_STRETCH, 1)
+        stretch = np.where(is_covariate, COVARIATE_STRETCH, 1)
         columns = data.with_features(prepared.X * stretch if is_covariate.any() else prepared.X, "x")
         return cls(Pipe((*recodings, *prepared.transforms)), columns, sources, stretch)
 
     def largest_penalty(self, l1_ratio: float) -> float:
+        """The penalty at which the first column would enter if none were stretched."""
         problems = one_against_rest(self.data, l1_ratio)
-        return max(float(problem.entry_penalties[self.stretch == 1].max()) for problem in problems)
+        return max(float(np.max(problem.entry_penalties / self.stretch)) for problem in problems)
 
     def path(self, penalties: np.ndarray, l1_ratio: float, tolerance: float) -> Iterator[Linear]:
         """At each penalty, the log-odds of each class against the rest, from the columns as they were prepared."""

@@ -57,6 +57,13 @@ def test_a_covariate_is_kept_and_is_not_shrunk():
     assert free > 3 * shrunk > 0
 
 
+def test_a_covariate_that_stands_alone_is_not_shrunk_either():
+    frame = planted(200, 20, strength=1).drop(columns="x0")
+    model = fsclf.train("lasso:penalty=0.15:calibrate=false", frame, scale="standard", covariate="x1")
+    plain = LogisticRegression(C=1e6).fit(frame[["x1"]], frame.label)
+    np.testing.assert_allclose(model.predict_proba(frame), plain.predict_proba(frame[["x1"]]), atol=2e-3)
+
+
 def test_a_penalty_that_leaves_nothing_is_refused():
     with pytest.raises(fsclf.DataError, match="leaves no feature"):
         fsclf.train("lasso:penalty=5", planted())
