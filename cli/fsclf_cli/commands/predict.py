@@ -20,7 +20,7 @@ def run(
     model: shared.ModelFile,
     data: shared.Data = "-",
     output: shared.Output = None,
-    explain: Annotated[int, count_option("Add each row's N strongest reasons.")] = 0,
+    explain: Annotated[int, count_option("Add up to N reasons for each row's decision.")] = 0,
     cost: Annotated[
         str | None, Option(metavar="RULE", help="Decide by this: balanced, equal, a ratio, or a matrix file."), READ
     ] = None,

@@ -159,3 +159,10 @@ def test_monotone_curves_are_scipys_and_staircases_the_best_of_all(seed):
 
     stairs = curves.staircase(curve, weights, np.ones(8), most=3, least_rows=1)
     assert weights @ (curve - stairs) ** 2 == pytest.approx(min(map(error, itertools.combinations(range(1, 8), 2))))
+
+
+def test_the_planted_features_of_a_very_wide_table_are_found():
+    table = planted(80, 1500)
+    echoes = table.iloc[:, 2:60].add(3 * table.x0, axis=0)  # so many that no one of them is needed
+    model = fsclf.train("scorecard:calibrate=no", table.assign(**echoes))
+    assert set(model.columns.names) <= set(table.columns[:60])

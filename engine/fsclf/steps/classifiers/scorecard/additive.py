@@ -34,8 +34,7 @@ class AdditiveFit:
 
     def __init__(self, data: Dataset) -> None:
         self.X = data.X
-        # Weights count as rows. Those that average under 1, such as shares of a whole, cannot be meant so.
-        self.weights = data.row_weights / min(data.row_weights.mean(), 1)
+        self.weights = data.row_weights
         self.positives = self.weights * data.y
         self.constant = float(np.log(data.priors[1] / data.priors[0]))
         self._odds = np.full(len(data.y), np.exp(self.constant))

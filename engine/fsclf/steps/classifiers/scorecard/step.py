@@ -16,6 +16,7 @@ from fsclf.fitted.scorecard import Card, Characteristic
 from fsclf.learning.classifier import Classifier
 from fsclf.learning.decision import Decision
 from fsclf.learning.out_of_fold import InnerFolds, OutOfFold
+from fsclf.learning.preparation import moments
 from fsclf.learning.selection import NoInformation
 from fsclf.learning.step import Context, setting
 from fsclf.steps.classifiers.scorecard import curves
@@ -25,9 +26,10 @@ from fsclf.steps.classifiers.scorecard.slicing import thin_slices
 from fsclf.tables.dataset import Dataset
 
 PASSES = 3  # over the features, before the weak ones are dropped; one more follows
+MOST_SLICED = 1_000  # features
 CANDIDATES = 3  # for each place on the card, so many features are fitted together
 LEAST_EVIDENCE = -1.0  # a log Bayes factor; doubtful features still help a little, as their effects are shrunk
-FEW_FEATURES = 100  # of more than these, some look good by luck, so more evidence is asked
+FEW_FEATURES = 100  # of more than these, some look good by luck, so each must also show evidence alone
 LEAST_ROWS = 5
 
 
@@ -43,6 +45,7 @@ class Scorecard(Classifier):
     odds: float = setting(50.0, "the odds against the positive class at that score", low=1e-6)
     double: float = setting(20.0, "the points that double those odds", low=1)
 
+    holds_the_gil = True
     takes_monotone = True
     takes_weights = True
     takes_raw_features = True
@@ -115,11 +118,12 @@ class Scorecard(Classifier):
         def strength(term: Term) -> tuple[float, str]:
             return round(term.evidence, 6), data.columns.names[term.feature]  # twins go by name, not by rounding
 
-        terms = heapq.nlargest(CANDIDATES * self.max_features, map(alone, range(len(signs))), key=strength)
+        terms = heapq.nlargest(CANDIDATES * self.max_features, map(alone, _worth_slicing(data)), key=strength)
+        if len(signs) > FEW_FEATURES:
+            terms = [term for term in terms if term.evidence > np.log(len(signs) / FEW_FEATURES)]
         fit.improve(terms, PASSES)
         terms.sort(key=strength, reverse=True)
-        luck = np.log(max(len(signs) / FEW_FEATURES, 1))
-        places = min(sum(term.evidence > LEAST_EVIDENCE + 2 * luck for term in terms), self.max_features)
+        places = min(sum(term.evidence > LEAST_EVIDENCE for term in terms), self.max_features)
         for term in terms[places:]:
             fit.drop(term)
         fit.improve(terms[:places], 1)
@@ -156,6 +160,16 @@ class Scorecard(Classifier):
         positives = np.bincount(new_bins, term.total(data.row_weights * data.y))
         first_slices = np.unique(new_bins, return_index=True)[1]
         return Characteristic(term.binning.joined(new_bins), points[first_slices], rows, positives)
+
+
+def _worth_slicing(data: Dataset) -> list[int]:
+    """All features or, of very many, the categorical ones and those whose classes' means lie furthest apart."""
+    if data.X.shape[1] <= MOST_SLICED:
+        return list(range(data.X.shape[1]))
+    means, variances = zip(*(moments(data.X, data.row_weights * (data.y == label)) for label in (0, 1)))
+    separation = (means[1] - means[0]) ** 2 / (variances[0] + variances[1] + curves.TINY)
+    separation[data.columns.levels > 0] = np.inf
+    return np.argsort(-separation, kind="stable")[:MOST_SLICED].tolist()
 
 
 def _whole(points: np.ndarray) -> np.ndarray:
