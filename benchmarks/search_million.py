@@ -26,13 +26,14 @@ from search_quality import PASCAL
 from search_speed import FSCLF, seconds
 
 SIZES = {"thousand": 1_000, "million": 1_000_000}
-QUERIES = 40
+QUERIES = 20
 FILTERS = {  # named by the share of the photos that passes
     "no filter": {},
     "all, by folder": {"under": "photos"},
     "a tenth, by folder": {"under": "photos/2013"},
     "half, by date": {"after": "2015"},
     "a hundredth, by camera": {"camera": "rare"},
+    "half, by all three": {"under": "photos", "after": "2015", "camera": "common"},
     "a thousandth, by all three": {"under": "photos/2013", "after": "2013", "camera": "rare"},
 }
 
@@ -68,8 +69,8 @@ def build():
 
 
 def recall():
-    texts = [row.text for row in captions.read(PASCAL).rows[::49][:QUERIES]]
-    asked = {"text": unit(Pretrained(SIGLIP).texts(texts)), "image": np.load("real.npz")["vectors"][::10][:QUERIES]}
+    texts = [row.text for row in captions.read(PASCAL).rows[::249][:QUERIES]]
+    asked = {"text": unit(Pretrained(SIGLIP).texts(texts)), "image": np.load("real.npz")["vectors"][::50][:QUERIES]}
     vectors = np.load("million.npz")["vectors"]
     exact_scores = {kind: queries @ vectors.T for kind, queries in asked.items()}
     years, is_rare = facts(len(vectors))
@@ -78,7 +79,9 @@ def recall():
         for name, options in FILTERS.items():
             under = (os.path.realpath(options["under"]),) if "under" in options else ()
             scope = Scope(under, moment(options.get("after"), "--after"), camera=options.get("camera", ""))
-            passes = (years >= int(options.get("after", 0))) & (is_rare | ("camera" not in options))
+            passes = (years >= int(options.get("after", 0))) & {"rare": is_rare, "common": ~is_rare, "": True}[
+                scope.camera
+            ]
             passes &= (years == 2013) | (options.get("under") != "photos/2013")
             for kind, queries in asked.items():
                 exact = [set(np.argpartition(np.where(passes, -scores, 2), 10)[:10]) for scores in exact_scores[kind]]

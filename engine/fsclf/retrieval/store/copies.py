@@ -22,7 +22,7 @@ Content = TypeVar("Content", bound=Hashable)  # whatever tells files apart, such
 # A crop along one axis is the share cut from its start and from its end.
 CROPS = list(product((0.0, 0.025, 0.05), repeat=2))
 WHOLE, MIDDLE, NARROW, START, END = (0.0, 0.0), (0.025, 0.025), (0.05, 0.05), (0.0, 0.05), (0.05, 0.0)
-HASHED_CROPS = [(WHOLE, WHOLE), (MIDDLE, MIDDLE), (NARROW, NARROW), *product((START, END), repeat=2)]
+HASHED_CROPS = [*product((WHOLE, START, END), repeat=2), (MIDDLE, MIDDLE), (NARROW, NARROW)]  # the whole comes first
 GREY = np.array([0.299, 0.587, 0.114], np.float32)
 
 HASH_FREQUENCIES = 8  # each way, which gives 64 bits

@@ -48,10 +48,11 @@ class Scope:
         return store.items(f"digest = ? AND +({sql})", digest, *values)  # the + leaves SQLite only the digest to go by
 
     def vector_ids(self, store: Store, kind: str) -> np.ndarray:
-        """The ids of the vectors in scope. They come as one text, which is ten times as quick as a row for each."""
-        sql, values = self._condition(store.home, kind)
-        [(text,)] = store.sql(f"SELECT group_concat(vector_id) FROM items WHERE {sql}", *values)
-        return np.fromstring(text or "", np.int64, sep=",")
+        """The ids of the vectors in scope."""
+        if kind != IMAGE or not self.needs_details:
+            return _ids(store, "items", self._condition(store.home, kind))
+        ids = _ids(store, "details", _joined("AND", self._on_details()))  # two scans beat a look-up for each item
+        return ids[np.isin(ids, Scope(self.under).vector_ids(store, kind))] if self.under else ids
 
     def _condition(self, home: Home, kind: str) -> Condition:
         conditions = [Condition("+items.kind = ?", [kind])]  # reading the table in order beats any of its indexes
@@ -66,7 +67,8 @@ class Scope:
         return _joined("AND", conditions)
 
     def _on_details(self) -> list[Condition]:
-        conditions = [Condition("instr(lower(camera), lower(?))", [word]) for word in self.camera.split()]
+        words = re.sub(r"[%_^]", r"^\g<0>", self.camera).split()
+        conditions = [Condition("camera LIKE ? ESCAPE '^'", [f"%{word}%"]) for word in words]
         if self.after:
             conditions.append(Condition("taken >= ?", [self.after]))
         if self.before:
@@ -84,6 +86,12 @@ def moment(value: str | int | date | None, option: str) -> str:
         with suppress(ValueError):
             return str(datetime(year, month, day, hour, minute, second))
     raise UsageError(f"{option} takes a date with its year first, as in 2021, 2021-06 or 2021-06-30, not {value!r}")
+
+
+def _ids(store: Store, table: str, condition: Condition) -> np.ndarray:
+    """They come as one text, which is much quicker than a row for each."""
+    [(text,)] = store.sql(f"SELECT group_concat(vector_id) FROM {table} WHERE {condition.sql}", *condition.values)
+    return np.fromstring(text or "", np.int64, sep=",")
 
 
 def _within(folder: str, column: str, home: Home) -> Condition:
