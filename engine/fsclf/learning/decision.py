@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fsclf.errors import DataError, UsageError, listing
+from fsclf.runtime.progress import log
 from fsclf.tables.cells.labels import match_classes
 from fsclf.tables.cells.numbers import is_plain
 from fsclf.tables.dataset import Dataset
@@ -68,3 +69,21 @@ def _read_matrix(path: str, classes: Sequence[str]) -> np.ndarray:
             f"{path} needs a row (true class) and a column (predicted class) of costs for {listing(classes)}"
         )
     return values[np.ix_(np.argsort(true)[-len(classes) :], np.argsort(predicted)[-len(classes) :])]
+
+
+def cost_for_recall(recall: float, positives: np.ndarray) -> float:
+    """For `--min-recall`: the cost ratio at which new positives are expected to be caught at least this often.
+
+    `positives` are the probabilities that positive rows got from models that had not seen them.
+    """
+    may_miss = int((1 - recall) * (len(positives) + 1) + 1e-9)
+    if not may_miss:
+        raise DataError(
+            f"{len(positives)} held-out positive rows are too few to promise a recall of {recall:g}; ask for less"
+        )
+    threshold = float(np.sort(positives)[may_miss - 1]) * (1 - 1e-6)
+    if not threshold:
+        raise DataError("too many positives get a probability of 0 to reach that recall; try svm or xgboost")
+    ratio = (1 - threshold) / threshold
+    log.info(f"a recall of {recall:g} needs a cost ratio of {ratio:.3g}")
+    return ratio

@@ -9,9 +9,8 @@ import numpy as np
 from fsclf.fitted.composite import Chain, Keep, Padded, Prior
 from fsclf.learning.calibration import raw_scores
 from fsclf.learning.classifier import CALIBRATION_FOLDS, Classifier
-from fsclf.learning.decision import Decision
+from fsclf.learning.decision import Decision, cost_for_recall
 from fsclf.learning.out_of_fold import InnerFolds, OutOfFold, Split
-from fsclf.learning.recall import cost_for_recall
 from fsclf.learning.selection import NoInformation
 from fsclf.learning.stages import RECODING, TrainingSet
 

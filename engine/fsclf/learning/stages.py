@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 
 from fsclf.fitted.composite import Keep, Transform
-from fsclf.learning.covariates import select_beside_covariates
 from fsclf.learning.recoding import recoded
-from fsclf.learning.selection import NoInformation, Selection
+from fsclf.learning.selection import NoInformation, Selection, select_beside_covariates
 from fsclf.learning.step import Context
 from fsclf.tables.dataset import Dataset
 
