@@ -1,5 +1,6 @@
 """`drift`: how far a table has moved from a model's training rows, by the population stability index (PSI)."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Unpack
 
@@ -10,8 +11,11 @@ from fsclf.commands.photo_folders import or_photos
 from fsclf.errors import CheckFailed, DataError, listing
 from fsclf.model.model import Model, require_model
 from fsclf.model.profile import histogram, is_date, score_histogram
+from fsclf.model.rejects import Reject, read_block
 from fsclf.model.tally import Tally
 from fsclf.runtime.files import PathLike
+from fsclf.runtime.parallel import in_threads
+from fsclf.runtime.progress import log
 from fsclf.tables.matching import Match
 from fsclf.tables.reading import Source, read
 from fsclf.tables.table import Block
@@ -46,13 +50,20 @@ def drift(
 
     Args:
         model: A model, or the path of its file.
-        data: A table with the model's columns.
+        data: A table with the model's columns. Rows that cannot be read are left out, with a warning.
         allow_missing: Count the columns that the table lacks as missing in every row.
     """
     model = require_model(model)
     profile, names = model.profile, model.columns.names
     match = model.match(read(or_photos(data, model), **reading), allow_missing)
-    tally, counts, score_counts = _count(model, match)
+    tally, counts, score_counts, rejects = _count(model, match)
+    if rejects:
+        line, reason, _ = min(rejects)
+        first = f"{match.table.row_word} {line} is the first: {reason}"
+        if not tally.rows:
+            raise DataError(f"{match.table.name}: no row can be read; {first}")
+        share = f"{len(rejects):,} of {len(rejects) + tally.rows:,} rows"
+        log.warning(f"{match.table.name}: {share} cannot be read and are not measured; {first}")
     if not tally.rows:
         raise DataError(f"{match.table.name} has a header but no rows")
 
@@ -76,25 +87,27 @@ def drift(
     return Drift({name: values[order] for name, values in report.items()}, report=True, rows=tally.rows)
 
 
-def _count(model: Model, match: Match) -> tuple[Tally, np.ndarray, np.ndarray]:
-    """The tally of a table, the histograms of its features, and that of its scores."""
+def _count(model: Model, match: Match) -> tuple[Tally, np.ndarray, np.ndarray, list[Reject]]:
+    """The tally of a table, the histograms of its features, that of its scores, and its unreadable rows."""
     profile, columns = model.profile, model.columns
 
-    def count_block(block: Block) -> tuple[Tally, np.ndarray, np.ndarray]:
-        X, new_categories = match.read(block)
+    def count_block(part: Callable[[], Block]) -> tuple[Tally, np.ndarray, np.ndarray, list[Reject]]:
+        block, X, new_categories, rejects = read_block(part, match, set_aside=True)
         return (
             Tally.of(X, block.lines, new_categories, columns, profile),
             histogram(X, profile.edges, columns).astype(float),
             score_histogram(model.score_features(X)[:, -1], profile.score_edges),
+            rejects,
         )
 
-    blocks = match.table.map(count_block)
-    tally, counts, score_counts = next(blocks)
-    for block_tally, block_counts, block_score_counts in blocks:
+    blocks = in_threads(count_block, match.table.parts())
+    tally, counts, score_counts, rejects = next(blocks)
+    for block_tally, block_counts, block_score_counts, block_rejects in blocks:
         tally += block_tally
         counts += block_counts
         score_counts += block_score_counts
-    return tally, counts, score_counts
+        rejects += block_rejects
+    return tally, counts, score_counts, rejects
 
 
 def _directions(model: Model, counts: np.ndarray, score_counts: np.ndarray) -> list[str | None]:

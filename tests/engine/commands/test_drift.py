@@ -76,3 +76,13 @@ def test_a_table_whose_classes_take_turns_does_not_drift_from_itself():
     frame = planted(10_000, 3).sort_values("label")
     frame = frame.iloc[np.arange(10_000).reshape(2, -1).T.ravel()]
     assert fsclf.drift(fsclf.train("nb", frame), frame).to_frame().psi.max() < 0.02
+
+
+def test_unreadable_rows_are_left_out_so_that_a_nightly_job_reaches_predict(tmp_path, caplog):
+    model, new = fsclf.train("nb", risks(500)), risks(200, seed=1).astype({"debt": object})
+    new.loc[3, "debt"] = "lots"
+    (tmp_path / "new.csv").write_text(new.to_csv(index=False) + "1,2\n")
+    assert fsclf.drift(model, tmp_path / "new.csv").rows == 199
+    assert "2 of 201 rows cannot be read and are not measured; line 5" in caplog.text
+    with pytest.raises(fsclf.DataError, match="no row can be read"):
+        fsclf.drift(model, new.assign(debt="lots"))
