@@ -13,7 +13,7 @@ from fsclf.commands.keywords import DecidingOptions
 from fsclf.commands.options import refuse_selection_bias, set_up
 from fsclf.errors import UsageError
 from fsclf.learning.folds import Fold
-from fsclf.model.output import outcome_columns, refuse_clashes
+from fsclf.model.output import FIRST_COPY, outcome_columns, refuse_clashes
 from fsclf.runtime.progress import log
 from fsclf.steps.parsing import parse
 from fsclf.tables.cohorts.lost_rows import with_lost_rows
@@ -102,7 +102,7 @@ def crossval(
     runs = dict(zip(texts, collect_runs(scored, tasks, outcomes)))
     tests = permutation_tests(plan, rows, runs, metric, permutations) if permutations else []
     passed_on = tuple("{metric} {statistic} {permutations} {p} {recipe}".format(**test) for test in tests)
-    group_by = table.roles.group_by or labelled.group_column
+    group_by = FIRST_COPY if labelled.has_copies else table.roles.group_by or labelled.group_column
     time, weight, batch = table.roles.time, table.roles.weight, table.roles.named_batch
     roles = Roles(group_by=group_by, time=time, weight=weight, batch=batch, permutation=passed_on)
     if labelled.outcomes is not None:
@@ -140,6 +140,15 @@ def _with_every_row(labelled: Labelled, every_row: Dataset) -> Dataset:
     )
 
 
+def _first_rows_of_groups(labelled: Labelled) -> np.ndarray:
+    """For each row of the table, the first of those that it was kept together with."""
+    assert labelled.data.groups is not None
+    _, firsts, groups = np.unique(labelled.data.groups, return_index=True, return_inverse=True)
+    first_rows = np.arange(len(labelled.lines))
+    first_rows[labelled.rows] = labelled.rows[firsts[groups]]
+    return first_rows
+
+
 def _columns(
     labelled: Labelled, runs: dict[str, Run], table_rows: np.ndarray, roles_header: list[str]
 ) -> dict[str, Any]:
@@ -156,6 +165,7 @@ def _columns(
         "repeat": joined("repeat"),
         "fold": joined("fold"),
         "row": rows + 1,
+        **({FIRST_COPY: _first_rows_of_groups(labelled)[rows] + 1} if labelled.has_copies else {}),
         **(outcomes.columns(rows) if outcomes else {"actual": pa.array(classes).take(joined("actual"))}),
         **outcome_columns(classes, joined("predicted"), joined("probabilities")),
         **dict.fromkeys(roles_header, pa.nulls(len(rows), pa.string())),

@@ -8,7 +8,8 @@ import pyarrow as pa
 
 from fsclf.errors import DataError
 
-OWN_COLUMNS = ("actual", "predicted", "recipe", "repeat", "fold", "row")
+FIRST_COPY = "first_copy"  # the column by which `crossval` tells `evaluate` which rows are copies
+OWN_COLUMNS = ("actual", "predicted", "recipe", "repeat", "fold", "row", FIRST_COPY)
 
 
 def outcome_columns(classes: Sequence[str], predicted: np.ndarray, probabilities: np.ndarray) -> dict[str, Any]:

@@ -11,14 +11,17 @@ from fsclf.tables import casting
 from fsclf.tables.cells.labels import Labels, find_classes
 from fsclf.tables.cohorts import batches, counts
 from fsclf.tables.cohorts.follow_up import Outcomes, read_outcomes
-from fsclf.tables.columns.categories import pool_rare
+from fsclf.tables.columns.categories import categorise, pool_rare
 from fsclf.tables.columns.codes import Codes
 from fsclf.tables.columns.dates import measured_back, read_periods
 from fsclf.tables.columns.features import Features, read_features
+from fsclf.tables.columns.text import read_text
 from fsclf.tables.dataset import Dataset
 from fsclf.tables.examination import classes, suspicions
+from fsclf.tables.examination.code_numbers import find_code_numbers
 from fsclf.tables.examination.copies import join_copies
 from fsclf.tables.examination.leaks import find_leaks
+from fsclf.tables.examination.near_copies import find_near_copies
 from fsclf.tables.examination.sorting import sort_columns
 from fsclf.tables.findings import Finding, act_on, quoted
 from fsclf.tables.reshaping import with_sorted_namesakes
@@ -44,6 +47,11 @@ class Labelled:
     counts_floor: float | None  # in counts per million, if the table is counts
     outcomes: Outcomes | None  # under `--follow-up`
     every_row: Dataset | None  # then also those without a class, which cross-validation scores too
+
+    @property
+    def has_copies(self) -> bool:
+        """Whether the dataset's groups also hold rows together that no column does."""
+        return any(finding.kind in ("copies", "near_copies") for finding in self.findings)
 
     def require_positive(self, option: str) -> None:
         if not self.positive_is_clear:
@@ -91,10 +99,13 @@ def examine(table: Table, needs_label: bool = True) -> tuple[Labelled, Features]
     remaining = set(data.columns.names)
     findings += [finding for finding in features.findings if finding.columns[0] in remaining] + columns.findings
     findings += normalised.findings + _lack_of_features(data)
-    table = replace(table, roles=_with_special_words(table.roles, data))
+    code_numbers = [] if roles.selected else find_code_numbers(data, roles.named_features)
+    codes = [finding.columns[0] for finding in code_numbers]
+    findings += code_numbers
+    table = replace(table, roles=_with_special_words(table.roles, data).overridden(categorical=codes))
 
     # Their values, as steps will see them.
-    data = _with_rare_categories_pooled(data)
+    data = _with_rare_categories_pooled(_as_categories(data, table, codes, na))
     data = _with_periods(data, table, features)
     if batch := roles.named_batch:
         data, batch_findings = batches.standardise(data, features.texts[batch], roles)
@@ -108,6 +119,9 @@ def examine(table: Table, needs_label: bool = True) -> tuple[Labelled, Features]
     data = replace(data, groups_continue=roles.group_by is None and _labels_change_within_groups(data))
     if data.columns.names and len(rows):
         findings += _leaks_and_suspicions(data, roles)
+        if data.groups is None and roles.group_by is None and data.classes:
+            groups, near_copies = find_near_copies(data)
+            data, findings = replace(data, groups=groups), findings + near_copies
         groups, copies = join_copies(data)
         data, findings = replace(data, groups=groups), findings + copies
 
@@ -137,6 +151,7 @@ def _read_labels(table: Table, features: Features, na: Codes) -> tuple[Labels, l
         return Labels.none(len(lines)), findings
     labels = find_classes(text.codes, text.cells, roles, f"{table.name}, column {target!r}")
     findings = classes.lone_classes(labels, roles, lines, table.row_word)
+    findings += classes.mistyped_classes(labels, roles, lines, table.row_word)
     return labels, findings + classes.rows_left_out(labels, text, roles, lines, table.row_word)
 
 
@@ -159,6 +174,14 @@ def _with_special_words(roles: Roles, data: Dataset) -> Roles:
     return roles.overridden(
         special=[f"{name}={c}" for name in specials for c in specials[name] if c not in roles.special]
     )
+
+
+def _as_categories(data: Dataset, table: Table, names: list[str], na: Codes) -> Dataset:
+    """Read some columns of numbers again, as they were typed."""
+    categories = dict(data.columns.categories)
+    for name, text in read_text(table, names).items():
+        data.X[:, data.columns.names.index(name)], categories[name] = categorise(text, na.for_column(name))
+    return replace(data, columns=replace(data.columns, categories=categories)) if names else data
 
 
 def _with_rare_categories_pooled(data: Dataset) -> Dataset:

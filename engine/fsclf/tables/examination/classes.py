@@ -1,5 +1,7 @@
 """Labels that make no sound classes: a measurement, or a slip of the keyboard."""
 
+from difflib import get_close_matches
+
 import numpy as np
 
 from fsclf.errors import listing
@@ -11,6 +13,7 @@ from fsclf.tables.roles import Roles
 
 FEW_CLASSES = 10
 LEAST_ROWS = 30  # in a shorter table, a class of one row is no surprise
+SLIPS = 0.02  # a class with under this share of the rows of another may be a misspelling of it
 
 
 def continuous_label(text: Text, roles: Roles) -> list[Finding]:
@@ -43,6 +46,33 @@ def lone_classes(labels: Labels, roles: Roles, lines: np.ndarray, row_word: str)
         f"one row{others}; mend the label, leave it out with --na, or name the classes with --positive and --negative"
     )
     return [Finding.stop("lone_class", [str(roles.target)], message)]
+
+
+def mistyped_classes(labels: Labels, roles: Roles, lines: np.ndarray, row_word: str) -> list[Finding]:
+    """A very small class beside two large ones. Under the default cost it would be predicted for many rows."""
+    counts = np.bincount(labels.y[labels.y >= 0], minlength=len(labels.classes))
+    largest = np.argsort(-counts, kind="stable")
+    if len(counts) < 3 or roles.merges_labels or counts[largest[2]] >= SLIPS * counts[largest[1]]:
+        return []
+    large = {label_key(labels.classes[at]): labels.classes[at] for at in largest[:2]}
+    advice = "mend the label, leave it out with --na, or name the classes with --positive and --negative"
+    named, findings = set(map(label_key, roles.positive)), []
+    for at in largest[2:]:
+        name, key = labels.classes[at], label_key(labels.classes[at])
+        if counts[at] == 1 or key in named:
+            continue
+        subject = f"{row_word} {lines[(labels.y == at).argmax()]}, column {roles.target!r}: the class {name[:60]!r}"
+        alike = [other for other in large if other.startswith(key)] or get_close_matches(key, large)
+        if alike and not any(character.isdigit() for character in key):
+            message = (
+                f"{subject} has only {counts[at]:,} rows, and looks like a slip for {large[alike[0]]!r}; {advice}; "
+                "if it is a class of its own, pass it to --positive"
+            )
+            findings.append(Finding.stop("rare_class", [str(roles.target)], message))
+        else:
+            message = f"{subject} has only {counts[at]:,} rows; if it is no class of its own, {advice}"
+            findings.append(Finding.warning("rare_class", [str(roles.target)], message))
+    return findings
 
 
 def rows_left_out(labels: Labels, text: Text, roles: Roles, lines: np.ndarray, row_word: str) -> list[Finding]:

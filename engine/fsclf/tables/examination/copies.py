@@ -16,13 +16,13 @@ LARGE_SHARE = 0.05
 
 def rows_without_copies(data: Dataset) -> np.ndarray:
     """Every row but those that copy an earlier one, label and all."""
-    firsts, rows = _first_equal_rows(data.X), np.arange(len(data.y))
+    firsts, rows = first_equal_rows(data.X), np.arange(len(data.y))
     return rows if _may_coincide(data.X, firsts) else rows[(firsts == rows) | (data.y != data.y[firsts])]
 
 
 def join_copies(data: Dataset) -> tuple[np.ndarray | None, list[Finding]]:
     """The dataset's groups, joined so that a row and its copies share one."""
-    firsts = _first_equal_rows(data.X)
+    firsts = first_equal_rows(data.X)
     if _may_coincide(data.X, firsts):
         return data.groups, []
     if data.periods is not None:  # a split by time already decides where the rows of other periods go
@@ -40,7 +40,7 @@ def join_copies(data: Dataset) -> tuple[np.ndarray | None, list[Finding]]:
     return _joined(data.groups, originals), [Finding.note("copies", [], message)]
 
 
-def _first_equal_rows(X: np.ndarray) -> np.ndarray:
+def first_equal_rows(X: np.ndarray) -> np.ndarray:
     """For each row, the first row that has the same features, which is often itself."""
     firsts = np.arange(len(X))
     sieve = thinned(np.arange(X.shape[1]), SIEVE_COLUMNS)

@@ -20,6 +20,8 @@ LEAST_NUMBERED = 20  # groups, in a column that only its numbers or labels show 
 DENSE = 0.8  # the share of the numbers in its range that a numbering uses
 EVEN = 0.35  # the share of that range that the middle half of its rows covers
 FIRST_ROWS = 20_000
+LEAST_KEY = 1_000  # of the numbers in a numbering with wide gaps
+LONG_KEY = 1_000_000
 
 BY_NAME = "its name is that of a subject"
 BY_REPEATS = "it is an identifier that repeats"
@@ -72,12 +74,13 @@ def numbered_groups(data: Dataset, candidates: np.ndarray, resemblance: Resembla
     could_be_dense = (spans >= LEAST_NUMBERED) & (spans < len(data.y)) & (2 * spans**2 >= len(data.y))
     stand_together = (first_rows[1:] == first_rows[:-1]).sum(axis=0) >= len(first_rows) / 3
     likeness = {}
-    for at, is_likely in zip(candidates, could_be_dense | (stand_together & (spans >= LEAST_NUMBERED))):
+    are_likely = could_be_dense | (stand_together & (spans >= LEAST_NUMBERED))
+    for at, is_likely, is_long in zip(candidates, are_likely, np.fmin.reduce(sample) >= LEAST_KEY):
         name, values = data.columns.names[at], data.X[:, at]
         if _SUBJECT.fullmatch(name) and LEAST_GROUPS <= len(np.unique(values)) < len(values):
             return [Identifier(name, values, BY_NAME)]
         in_runs = is_likely and _stands_in_runs(values[:FIRST_ROWS])
-        if in_runs or (is_likely and _is_dense(values)):
+        if in_runs or (is_likely and _is_dense(values)) or (is_long and _is_scattered(values)):
             if resemblance.in_labels(values, ordered=not in_runs):
                 return [Identifier(name, values, BY_LABELS)]
             likeness[at] = resemblance.in_features(name, values, ordered=True)
@@ -132,11 +135,30 @@ def _stands_in_runs(values: np.ndarray) -> bool:
 
 def _is_dense(values: np.ndarray) -> bool:
     """Whether many numbers are used about evenly, and leave few gaps."""
-    lowest, lower, upper, highest = np.quantile(thinned(values, 1_000), [0, 0.25, 0.75, 1])
-    if not upper - lower >= EVEN * (highest - lowest):
+    sample = thinned(values, 1_000)
+    if not _is_even(sample):
         return False
     count = len(np.unique(values))
-    return _are_many(count, len(values)) and count >= DENSE * (highest - lowest + 1)
+    return _are_many(count, len(values)) and count >= DENSE * (np.ptp(sample) + 1)
+
+
+def _is_scattered(values: np.ndarray) -> bool:
+    """Whether many numbers recur though most in their range are unused, as the record numbers in an extract do.
+
+    Unlike amounts, they are not round, and they are spread evenly or are all long and of about one length.
+    """
+    keys, sizes = np.unique(values[~np.isnan(values)], return_counts=True)
+    if len(keys) < LEAST_NUMBERED or not _are_many(len(keys), sizes.sum()) or (keys % 5 == 0).mean() > 0.5:
+        return False
+    repeats, repeats_by_chance = sizes.sum() - len(keys), sizes.sum() / np.median(np.diff(keys))
+    are_long = keys[0] >= LONG_KEY and keys[-1] < 10 * keys[0]
+    recur = repeats > max(sizes.sum() / 10, min(repeats_by_chance, len(keys)))
+    return bool(recur and (are_long or _is_even(keys)))
+
+
+def _is_even(values: np.ndarray) -> bool:
+    lowest, lower, upper, highest = np.quantile(values, [0, 0.25, 0.75, 1])
+    return bool(upper - lower >= EVEN * (highest - lowest))
 
 
 def _lie_within(inner: np.ndarray, outer: np.ndarray) -> bool:

@@ -1,6 +1,8 @@
 """What is only suspicious. Nothing here stops a run or changes a role."""
 
 import re
+from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -18,35 +20,40 @@ LAST_SHARE, LEAST_EXPECTED = 0.02, 10  # short periods are joined until they hol
 FAR_OFF, BEYOND_CHANCE = 2, 3.5  # a factor, and standard errors
 YEARS = 1950, 2100
 
+# The kind of finding, its columns, what happens in words, and the rows on each side that it happens to.
+Event = tuple[str, list[str], str, np.ndarray, np.ndarray]
+
 _PERIOD_NAME = re.compile(r"(?i)(fiscal.?|f)?year|date|period|quarter|month")
 
 
 def accidents_of_collection(data: Dataset, trusted: set[str]) -> list[Finding]:
-    """Things that happen to many rows outside the commonest class, and next to never in it.
+    """Things that happen to many rows on one side of the commonest class, and next to never on the other.
 
-    One column may equal another, or a column that is otherwise blank or 0 may be filled in.
+    A column that is otherwise blank or constant may be filled in, or one column may equal another.
     """
     counts = data.class_counts
     if counts.max() < max(LEAST_OTHERS, USUAL_CLASS * len(data.y)) or data.X.shape[1] > WIDE_FEATURES:
         return []
     usual = counts.argmax()
-    own, others = (thinned(np.flatnonzero(rows), COUNTED_ROWS) for rows in (data.y != usual, data.y == usual))
-    unusual = f"class {data.classes[1 - usual]!r}" if len(counts) == 2 else "the rarer classes"
-    names, X = data.columns.names, data.X
+    rare, common = (data.X[thinned(np.flatnonzero(rows), COUNTED_ROWS)] for rows in (data.y != usual, data.y == usual))
+    rare_name = f"class {data.classes[1 - usual]!r}" if len(counts) == 2 else "the rarer classes"
+    common_name = f"class {data.classes[usual]!r}"
+    sides = [(rare, common, rare_name, common_name)]
+    if len(counts) == 2:
+        sides.append((common, rare, common_name, rare_name))
+
     findings, reported = [], set(trusted)
-    for first, second in _suspects(X[thinned(own, SAMPLED_ROWS)], X[thinned(others, SAMPLED_ROWS)], data):
-        columns = [names[second]] if first == second else [names[second], names[first]]
-        if reported.intersection(columns):
-            continue
-        hits, other_hits = (_happens(X[rows, first], X[rows, second], first == second) for rows in (own, others))
-        if hits.mean() >= COMMON and hits.sum() >= LEAST_ROWS and other_hits.mean() <= RARE:
-            event = "is neither blank nor 0" if first == second else f"equals {names[first]!r}"
-            message = (
-                f"{names[second]!r} {event} in {hits.mean():.0%} of the rows of {unusual} and in "
-                f"{other_hits.mean():.1%} of {data.classes[usual]!r}; if new rows will not show that, pass it to --drop"
-            )
-            findings.append(Finding.warning("one_sided" if first == second else "equal_columns", columns, message))
-            reported.add(names[second])
+    for own, others, own_name, others_name in sides:
+        for kind, columns, event, hits, other_hits in chain(_filled_in(own, others, data), _equal(own, others, data)):
+            is_common = hits.mean() >= COMMON and hits.sum() >= LEAST_ROWS
+            is_lacking = other_hits.mean() <= RARE and hits.mean() * len(others) >= COMMON * LEAST_OTHERS
+            if is_common and is_lacking and reported.isdisjoint(columns):
+                message = (
+                    f"{columns[0]!r} {event} in {hits.mean():.0%} of the rows of {own_name} and in "
+                    f"{other_hits.mean():.1%} of {others_name}; if new rows will not show that, pass it to --drop"
+                )
+                findings.append(Finding.warning(kind, columns, message))
+                reported.add(columns[0])
     return findings[:MOST_FINDINGS]
 
 
@@ -86,20 +93,26 @@ def periods_among_features(data: Dataset, trusted: set[str]) -> list[Finding]:
     return findings
 
 
-def _happens(first: np.ndarray, second: np.ndarray, alone: bool) -> np.ndarray:
-    is_filled = (second != 0) & ~np.isnan(second)
-    return is_filled if alone else is_filled & (first == second)
+def _filled_in(own: np.ndarray, others: np.ndarray, data: Dataset) -> Iterator[Event]:
+    """For each column, the rows that are not blank and lack the others' usual value, such as 0 or `none`."""
+    for at, name in enumerate(data.columns.names):
+        values, counts = np.unique(thinned(others[:, at], SAMPLED_ROWS), return_counts=True)
+        usual = values[counts.argmax()]
+        if np.isnan(usual) and not data.columns.levels[at]:
+            usual = 0
+        hits, other_hits = ((rows[:, at] != usual) & ~np.isnan(rows[:, at]) for rows in (own, others))
+        yield "one_sided", [name], "is neither blank nor at its usual value", hits, other_hits
 
 
-def _suspects(own: np.ndarray, others: np.ndarray, data: Dataset) -> list[tuple[int, int]]:
-    """Pairs of numeric columns that are equal in many of one sample's rows and few of the other's.
-
-    Zeros do not count, so a column that is paired with itself is one that is filled in.
-    """
+def _equal(own: np.ndarray, others: np.ndarray, data: Dataset) -> Iterator[Event]:
+    """For the pairs of numeric columns that a sample makes suspect, the rows in which they are equal and not 0."""
 
     def shares(rows: np.ndarray) -> np.ndarray:
-        filled = np.where((rows == 0) | (data.columns.levels > 0), np.nan, rows)
+        sample = thinned(rows, SAMPLED_ROWS)
+        filled = np.where((sample == 0) | (data.columns.levels > 0), np.nan, sample)
         return (filled[:, :, None] == filled[:, None, :]).mean(axis=0)
 
-    is_suspect = np.triu((shares(own) >= COMMON / 2) & (shares(others) <= 6 * RARE))
-    return sorted(zip(*np.nonzero(is_suspect)), key=lambda pair: pair[0] != pair[1])
+    names = data.columns.names
+    for first, second in np.argwhere(np.triu((shares(own) >= COMMON / 2) & (shares(others) <= 6 * RARE), 1)):
+        hits, other_hits = ((rows[:, first] == rows[:, second]) & (rows[:, first] != 0) for rows in (own, others))
+        yield "equal_columns", [names[second], names[first]], f"equals {names[first]!r}", hits, other_hits

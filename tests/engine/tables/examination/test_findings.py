@@ -205,6 +205,80 @@ def test_whole_numbers_among_fractions_are_carried_wherever_they_stand():
     assert found(frame)["unlike_genes"].columns == ("nodes",)
 
 
+@pytest.mark.parametrize(
+    "key", [lambda rng: rng.integers(10**6, 10**7, 60), lambda rng: rng.integers(1000, 90_000, 60)]
+)
+def test_record_numbers_with_wide_gaps_are_the_group_and_an_income_is_not(key):
+    (frame, firm), rng = panel(), np.random.default_rng(0)
+    frame = frame.assign(income=rng.lognormal(10, 0.6, 60).round()[firm])
+    assert "income" in dataset(frame.sample(frac=1, random_state=0)).columns.names
+    assert load(fsclf.read(frame.assign(MRN=key(rng)[firm]).sample(frac=1, random_state=0))).group_column == "MRN"
+
+
+def visits(seed):
+    """Noise about 250 patients, who have one label and several rows each, and no identifier."""
+    rng = np.random.default_rng(seed)
+    patients = pd.DataFrame(rng.normal([50, 170, 80, 120], [15, 9, 12, 15], (250, 4)).round()).add_prefix("x")
+    frame = patients.assign(label=rng.choice(["bad", "good", "good"], 250)).sample(900, replace=True, random_state=seed)
+    return frame.reset_index(drop=True).assign(pulse=rng.normal(80, 10, 900).round(1))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_rows_about_one_person_stay_together_without_an_identifier(seed):
+    frame = visits(seed)
+    assert found(frame).keys() - {"copies"} == {"near_copies"}
+    assert abs(crossval_auc("knn", frame) - 0.5) < 0.12
+    assert "near_copies" not in found(frame, group_by="none")
+
+
+def test_rows_that_a_strong_feature_makes_agree_are_no_near_copies():
+    rng = np.random.default_rng(0)
+    grade, score = rng.integers(7, size=2000), rng.integers(300, 850, 2000)
+    frame = pd.DataFrame({"grade": grade, "rate": 5 + 2 * grade, "score": score, "x": rng.normal(size=2000)})
+    assert dataset(frame.assign(label=score + rng.normal(0, 50, 2000) < 500)).groups is None
+
+
+def test_copies_do_not_narrow_the_intervals_of_cross_validation():
+    def width(frame):
+        lower, upper = fsclf.evaluate(fsclf.crossval("nb", frame)).results[0]["intervals"]["brier"]
+        return upper - lower
+
+    frame = risks(200, rate=-1)
+    assert width(pd.concat([frame] * 6)) == pytest.approx(width(frame), rel=0.3)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_numbers_whose_order_means_nothing_are_categories_and_amounts_are_not(seed):
+    rng = np.random.default_rng(seed)
+    area, limit = rng.integers(60, size=2000), rng.integers(1, 40, 2000)
+    risk = rng.normal(size=60)[area] + np.abs(limit - 20) / 5 - 2 + rng.logistic(size=2000)
+    codes = np.array([f"{code:05}" for code in rng.integers(1000, 99_999, 60)])
+    frame = pd.DataFrame({"area": codes[area], "limit": 500 * limit, "x": rng.normal(size=2000), "label": risk > 0})
+    assert dataset(frame.to_csv(index=False)).columns.categories == {"area": tuple(sorted(set(codes)))}
+    assert not dataset(frame.to_csv(index=False), use="area").columns.categories
+
+
+def test_a_postcode_is_known_by_its_name_and_stays_a_category_after_a_split():
+    train, _ = fsclf.split(noise().assign(home_zip=np.arange(300) % 7 * 131 + 10_115), test_size=0.95)
+    assert list(dataset(train).columns.categories) == ["home_zip"]
+
+
+@pytest.mark.parametrize(("label", "stops"), [("godo", True), ("b", True), ("unknown", False)])
+def test_a_tiny_class_beside_two_large_ones_stops_the_run_if_it_looks_like_a_slip(label, stops):
+    frame = noise(600)
+    frame.loc[[7, 300, 400], "label"] = label
+    assert found(frame)["rare_class"].stops == stops
+    assert "rare_class" not in found(frame, positive=label)
+
+
+@pytest.mark.parametrize("filled", [slice(0, 150), slice(300, 600)])
+@pytest.mark.parametrize(("usual", "other"), [("", "moved"), ("none", "moved"), (9999, 12)])
+def test_a_column_that_is_filled_in_for_part_of_either_class_is_suspicious(filled, usual, other):
+    frame = noise(600).assign(reason=usual)
+    frame.loc[filled, "reason"] = other
+    assert found(frame)["one_sided"].columns == ("reason",)
+
+
 def test_a_continuous_label_stops_the_run():
     with pytest.raises(fsclf.DataError, match="looks continuous"):
         dataset(noise(), target="x0", drop="label")
