@@ -31,10 +31,10 @@ FAINT = 0.1  # in levels of 255; noise would decide the sign of a frequency that
 MOST_BITS_APART = 12
 NEIGHBOURS = 16  # kept for each photo; a larger group still joins up through its members
 
-COMPARED_FREQUENCIES = 14
-NOISE = 1.0  # in levels of 255; it keeps compression from mattering in a picture that is nearly blank
+COMPARISONS = (5, 14)  # frequencies each way; a quick look turns most pairs away
 MOST_MISMATCH = 0.3
-AT_ONCE = 256
+NOISE = 1.0  # in levels of 255; it keeps compression from mattering in a picture that is nearly blank
+PHOTOS_AT_ONCE, PAIRS_AT_ONCE = 256, 64
 
 
 def group_contents(contents: Sequence[Content], known: Mapping[Content, Details]) -> list[int]:
@@ -54,12 +54,13 @@ def group_copies(miniatures: np.ndarray) -> np.ndarray:
             photo = groups[photo]
         return photo
 
-    pairs = likely_pairs(miniatures)
-    for start in range(0, len(pairs), AT_ONCE):
-        open_pairs = [pair for pair in pairs[start : start + AT_ONCE] if group_of(pair[0]) != group_of(pair[1])]
-        originals, copies = np.array(open_pairs, int).reshape(-1, 2).T
-        agrees = mismatch(miniatures[originals], miniatures[copies]) <= MOST_MISMATCH
-        for original, copy in zip(originals[agrees].tolist(), copies[agrees].tolist()):
+    likely = likely_pairs(miniatures)
+    for start in range(0, len(likely), PAIRS_AT_ONCE):
+        batch = likely[start : start + PAIRS_AT_ONCE]
+        pairs = np.array([pair for pair in batch if group_of(pair[0]) != group_of(pair[1])], int).reshape(-1, 2)
+        for frequencies in COMPARISONS:
+            pairs = pairs[mismatch(miniatures[pairs[:, 0]], miniatures[pairs[:, 1]], frequencies) <= MOST_MISMATCH]
+        for original, copy in pairs.tolist():
             groups[group_of(copy)] = group_of(original)
     return np.array([group_of(photo) for photo in range(len(miniatures))], int)
 
@@ -71,7 +72,10 @@ def likely_pairs(miniatures: np.ndarray) -> list[tuple[int, int]]:
 
     table = faiss.IndexBinaryMultiHash(HASH_FREQUENCIES**2, HASH_PARTS, PART_BITS)
     table.nflip = BITS_TRIED
-    hashes = {start: _hashes(miniatures[start : start + AT_ONCE]) for start in range(0, len(miniatures), AT_ONCE)}
+    hashes = {
+        start: _hashes(miniatures[start : start + PHOTOS_AT_ONCE])
+        for start in range(0, len(miniatures), PHOTOS_AT_ONCE)
+    }
     for batch in hashes.values():
         table.add(batch.reshape(-1, batch.shape[-1]))
     pairs: set[tuple[int, int]] = set()
@@ -83,12 +87,13 @@ def likely_pairs(miniatures: np.ndarray) -> list[tuple[int, int]]:
     return sorted((original, copy) for original, copy in pairs if original != copy)
 
 
-def mismatch(originals: np.ndarray, copies: np.ndarray) -> np.ndarray:
+def mismatch(originals: np.ndarray, copies: np.ndarray, size: int) -> np.ndarray:
     """For each pair, what differs between the copy and the best crop of the original, as a share of the copy's detail.
 
-    Frequencies are weighted by their height. Otherwise any two pictures of a bright sky over dark ground would agree.
+    The lowest `size` frequencies each way are compared, weighted by their height. Without the weights, any two pictures
+    of a bright sky over dark ground would agree.
     """
-    size, count = COMPARED_FREQUENCIES, len(CROPS)
+    count = len(CROPS)
     whole, crops = _cosines(WHOLE, size), np.concatenate([_cosines(crop, size) for crop in CROPS])
     weights = np.maximum(np.hypot(*np.mgrid[:size, :size]), 1).astype(np.float32)
     originals, copies = (np.moveaxis(photos, -1, 1).astype(np.float32) for photos in (originals, copies))
