@@ -119,6 +119,40 @@ def test_an_unedited_points_table_gives_its_own_bins_back(tmp_path):
     assert np.average((lines.points_x - lines.points_y).abs(), weights=lines.rows) < 2
 
 
+def by_postcode(effects):
+    rng = np.random.default_rng(0)
+    codes, debt = rng.integers(len(effects), size=5000), rng.normal(size=5000)
+    bad = rng.logistic(size=5000) < debt + effects[codes] - 1.5
+    return pd.DataFrame({"postcode": [f"p{code}" for code in codes], "debt": debt, "label": np.where(bad, "bad", "ok")})
+
+
+def spread_of_postcodes(card):
+    lines = card[card.feature == "postcode"]
+    return np.sqrt(np.cov(lines.points, aweights=lines.rows, ddof=0))
+
+
+def test_categories_that_were_joined_by_their_rates_keep_their_shrunken_points(tmp_path):
+    table = by_postcode(np.random.default_rng(1).normal(0, 0.35, 200))
+    card = card_of("scorecard", table)
+    card.to_csv(tmp_path / "card.csv", index=False)
+    again = card_of(f"scorecard:bins={tmp_path}/card.csv", table)
+    assert spread_of_postcodes(again) < 2 * spread_of_postcodes(card)
+
+
+def test_categories_that_were_joined_by_knowledge_get_their_full_points(tmp_path):
+    regions = [" | ".join(f"p{code}" for code in range(start, start + 100)) for start in (0, 100)]
+    lines = {"feature": ["postcode", "postcode", "debt", "debt"], "bin": [*regions, "(-inf, 0)", "[0, inf)"]}
+    pd.DataFrame(lines).to_csv(tmp_path / "card.csv", index=False)
+    card = card_of(f"scorecard:bins={tmp_path}/card.csv", by_postcode(np.repeat([-0.4, 0.4], 100)))
+    assert spread_of_postcodes(card) == pytest.approx(0.4 * 20 / np.log(2), rel=0.25)
+
+
+def test_an_interval_without_rows_is_named(tmp_path, caplog):
+    (tmp_path / "bins.csv").write_text('feature,bin\ndebt,"(-inf, 20)"\ndebt,"[20, inf)"\n')
+    fsclf.train(f"scorecard:bins={tmp_path}/bins.csv", risks(200))
+    assert "no training row is in [20, inf)" in caplog.text
+
+
 def test_edited_bins_are_the_card(tmp_path):
     edited = 'feature,bin\nDebt,"[0.5, inf)"\ndebt,"(-inf,0.5) | (blank)"\nregion,North|south\n'
     (tmp_path / "bins.csv").write_text(edited)

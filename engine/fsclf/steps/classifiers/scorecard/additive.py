@@ -23,6 +23,7 @@ class Term:
     sign: int  # +1 or -1 if the user says which way the effects must go
     effects: np.ndarray
     evidence: float = 0.0
+    credibility: float = 1.0  # the share of the differences among the ordinary bins that new rows should bear out
 
     def total(self, values: np.ndarray) -> np.ndarray:
         """The sum of the rows' values in each bin."""
@@ -72,6 +73,12 @@ class AdditiveFit:
             for term in terms:
                 self.set_effects(term, self.best_effects(term)[0])
 
+    def discount_grouping(self, term: Term, categories: Term) -> None:
+        """Set the credibility of a term whose bins join these categories, and take its effects back to their mean."""
+        self.set_effects(term, np.full(len(term.rows), np.average(term.effects, weights=term.rows)))
+        gradient, information = categories.total(self._gradient), categories.total(self._information)
+        term.credibility = curves.credibility(gradient[:-1], information[:-1], term.binning.bins[:-1])
+
     def drop(self, term: Term) -> None:
         """Leave only the term's mean effect, in the constant."""
         mean = float(np.average(term.effects, weights=term.rows))
@@ -98,5 +105,5 @@ def _shape(term: Term, gradient: np.ndarray, information: np.ndarray) -> curves.
     totals = np.bincount(kinds, gradient), np.bincount(kinds, information)
     between = curves.smoothed(*totals, curves.unrelated(kinds[-1] + 1))
     effects = between.effects[kinds]
-    effects[:ordinary] += within.effects
+    effects[:ordinary] += term.credibility * within.effects
     return curves.Smoothed(effects, within.evidence + between.evidence)

@@ -59,6 +59,23 @@ def smoothed(gradient: np.ndarray, information: np.ndarray, covariance: np.ndarr
     return Smoothed(effects, log_total - np.logaddexp.reduce(log_prior))
 
 
+def credibility(gradient: np.ndarray, information: np.ndarray, bin_of_category: np.ndarray) -> float:
+    """The share of the differences between bins of categories that is not owed to how the categories were joined.
+
+    Joining categories by their rates moves their noise from within the bins to between them. So whatever the
+    chi-square within the bins falls short of its degrees of freedom is taken off the chi-square between them.
+    """
+
+    def chi_square(gradients: np.ndarray, informations: np.ndarray) -> tuple[float, int]:
+        unexplained = gradients - informations * gradients.sum() / max(informations.sum(), TINY)
+        return unexplained**2 @ (1 / np.maximum(informations, TINY)), int(np.count_nonzero(informations))
+
+    total, categories = chi_square(gradient, information)
+    between, bins = chi_square(np.bincount(bin_of_category, gradient), np.bincount(bin_of_category, information))
+    moved_noise = (categories - bins) - (total - between)
+    return float(np.clip(1 - moved_noise / max(between, TINY), 0, 1))
+
+
 def monotone(curve: np.ndarray, information: np.ndarray, sign: int) -> np.ndarray:
     """The nearest curve that never falls, or with a `sign` of -1 never rises: isotonic regression by max-min means."""
     is_run = np.triu(np.ones((len(curve), len(curve)), bool))

@@ -19,9 +19,10 @@ from fsclf.learning.out_of_fold import InnerFolds, OutOfFold
 from fsclf.learning.preparation import moments
 from fsclf.learning.selection import NoInformation
 from fsclf.learning.step import Context, setting
+from fsclf.runtime.progress import log
 from fsclf.steps.classifiers.scorecard import curves
 from fsclf.steps.classifiers.scorecard.additive import AdditiveFit, Term
-from fsclf.steps.classifiers.scorecard.notation import read_binnings
+from fsclf.steps.classifiers.scorecard.notation import bin_names, read_binnings
 from fsclf.steps.classifiers.scorecard.slicing import thin_slices
 from fsclf.tables.dataset import Dataset
 
@@ -59,13 +60,9 @@ class Scorecard(Classifier):
             )
         fit = AdditiveFit(data)
         signs = [context.monotone.get(name, 0) for name in data.columns.names]
-        if self.bins is None:
-            terms = self._choose_terms(fit, data, signs)
-        else:
-            binnings = read_binnings(self.bins, data.columns)
-            terms = [fit.new_term(feature, binning, signs[feature]) for feature, binning in binnings.items()]
-            fit.improve(terms, 4 * PASSES)
-
+        terms = (
+            self._choose_terms(fit, data, signs) if self.bins is None else _listed_terms(self.bins, fit, data, signs)
+        )
         for term in terms:
             fit.set_effects(term, self._final_effects(fit, term))
         characteristics = {term.feature: self._characteristic(data, term) for term in terms}
@@ -160,6 +157,23 @@ class Scorecard(Classifier):
         positives = np.bincount(new_bins, term.total(data.row_weights * data.y))
         first_slices = np.unique(new_bins, return_index=True)[1]
         return Characteristic(term.binning.joined(new_bins), points[first_slices], rows, positives)
+
+
+def _listed_terms(path: str, fit: AdditiveFit, data: Dataset, signs: list[int]) -> list[Term]:
+    """The features and bins of a points table, fitted afresh."""
+    binnings = read_binnings(path, data.columns)
+    terms = [fit.new_term(feature, binning, signs[feature]) for feature, binning in binnings.items()]
+    fit.improve(terms, PASSES)
+    for term in terms:
+        if not term.binning.intervals:
+            fit.discount_grouping(term, fit.new_term(term.feature, thin_slices(data, term.feature), 0))
+            fit.improve([term], 1)
+        elif not (rows := term.rows[: term.binning.intervals]).all():
+            feature = data.columns.names[term.feature]
+            empty = bin_names(term.binning, feature, data.columns)[rows.argmin()]
+            log.warning(f"{path}, feature {feature!r}: no training row is in {empty}; check the units of its ends")
+    fit.improve(terms, 3 * PASSES)
+    return terms
 
 
 def _worth_slicing(data: Dataset) -> list[int]:
