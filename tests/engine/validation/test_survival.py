@@ -4,7 +4,7 @@ from scipy import stats
 
 import fsclf
 from made_up import planted
-from made_up_predictions import followed, only_test, result
+from made_up_predictions import followed, only_test, result, width
 
 
 def censored(rows):
@@ -34,6 +34,12 @@ def test_the_curves_and_the_log_rank_test_are_scipys(seed):
         assert [curve["at_horizon"], *curve["survival"]] == pytest.approx(expected)
     test, expected = only_test(evaluation, "log_rank"), stats.logrank(*samples)
     assert (test["statistic"], test["p"]) == pytest.approx((expected.statistic**2, expected.pvalue))
+
+
+def test_the_interval_of_the_concordance_is_as_wide_as_the_jackknifes():
+    frame = followed(80)
+    left_out = [result(frame.drop(row))["concordance"] for row in frame.index]
+    assert width(frame, "concordance") == pytest.approx(2 * 1.96 * np.sqrt(79 * np.var(left_out)), rel=0.1)
 
 
 def test_copies_of_a_patient_add_no_evidence():
