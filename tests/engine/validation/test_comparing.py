@@ -94,6 +94,11 @@ def test_friedman_of_two_contenders_is_the_sign_test(wins, losses):
     assert across.friedman(scores)[1] == pytest.approx(stats.binomtest(wins, wins + losses).pvalue)
 
 
+def test_friedman_of_a_tiny_table_has_the_p_of_the_published_tables():
+    scores = np.array([[3.0, 2, 1], [3, 2, 1], [3, 1, 2], [3, 1, 2]])
+    assert across.friedman(scores) == pytest.approx((6, 0.069), abs=0.0005)
+
+
 def test_holm_on_a_worked_example():
     adjusted = paired.holm(np.array([0.01, 0.04, np.nan, 0.03, 0.005]))
     assert adjusted == pytest.approx([0.03, 0.06, np.nan, 0.06, 0.02], nan_ok=True)

@@ -1,9 +1,14 @@
 """Whether contenders differ over several data sets. Each function takes a table of data sets by contenders."""
 
+from itertools import permutations
+from math import factorial
+
 import numpy as np
 from scipy import special
 
 from fsclf.validation.inference.paired import mcnemar
+
+MOST_ENUMERATED = 1_000  # arrangements of the ranks
 
 
 def blocked_anova(scores: np.ndarray) -> tuple[float, float]:
@@ -27,10 +32,20 @@ def ranks(scores: np.ndarray) -> np.ndarray:
 
 
 def friedman(scores: np.ndarray) -> tuple[float, float]:
-    """Chi-squared and p of Friedman's test, corrected for ties. For two contenders it is the exact sign test."""
-    contenders = scores.shape[1]
+    """Chi-squared and p of Friedman's test, corrected for ties. For two contenders or a tiny table, p is exact."""
+    sets, contenders = scores.shape
     centred = ranks(scores) - (contenders + 1) / 2
     if contenders == 2 or not centred.any():
         return mcnemar(centred[:, 0])
     chi_squared = (contenders - 1) * np.square(centred.sum(axis=0)).sum() / np.square(centred).sum()
+    if factorial(contenders) ** (sets - 1) <= MOST_ENUMERATED:
+        return float(chi_squared), _exact_p(centred)
     return float(chi_squared), float(special.chdtrc(contenders - 1, chi_squared))
+
+
+def _exact_p(centred: np.ndarray) -> float:
+    """The share of all orders of each set's ranks in which the contenders' sums are as far apart as they are."""
+    sums = centred[:1]
+    for of_set in centred[1:]:
+        sums = (sums[:, None] + np.array(list(permutations(of_set)))).reshape(-1, len(of_set))
+    return float(np.mean(np.square(sums).sum(axis=1) >= np.square(centred.sum(axis=0)).sum()))
