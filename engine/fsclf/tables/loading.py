@@ -96,12 +96,11 @@ def examine(table: Table, needs_label: bool = True) -> tuple[Labelled, Features]
     normalised = counts.normalise(replace(table, roles=columns.roles), columns.data, from_sample_sheet, features.lines)
     table = normalised.table
     data = _only_listed(normalised.data, table)
-    remaining = set(data.columns.names)
-    findings += [finding for finding in features.findings if finding.columns[0] in remaining] + columns.findings
-    findings += normalised.findings + _lack_of_features(data)
     code_numbers = [] if roles.selected else find_code_numbers(data, roles.named_features)
     codes = [finding.columns[0] for finding in code_numbers]
-    findings += code_numbers
+    remaining = set(data.columns.names).difference(codes)
+    findings += [finding for finding in features.findings if finding.columns[0] in remaining] + columns.findings
+    findings += normalised.findings + code_numbers + _lack_of_features(data)
     table = replace(table, roles=_with_special_words(table.roles, data).overridden(categorical=codes))
 
     # Their values, as steps will see them.
@@ -181,7 +180,8 @@ def _as_categories(data: Dataset, table: Table, names: list[str], na: Codes) -> 
     categories = dict(data.columns.categories)
     for name, text in read_text(table, names).items():
         data.X[:, data.columns.names.index(name)], categories[name] = categorise(text, na.for_column(name))
-    return replace(data, columns=replace(data.columns, categories=categories)) if names else data
+    specials = {name: codes for name, codes in data.columns.specials.items() if name not in names}
+    return replace(data, columns=replace(data.columns, categories=categories, specials=specials)) if names else data
 
 
 def _with_rare_categories_pooled(data: Dataset) -> Dataset:

@@ -26,12 +26,13 @@ def find_code_numbers(data: Dataset, trusted: set[str]) -> list[Finding]:
     findings = []
     for at in () if is_wide(data) else whole_number_columns(data):
         name, values = data.columns.names[at], data.X[:, at]
-        if name in trusted or not np.fmin.reduce(values) >= LEAST_CODE:
+        is_named = bool(_POSTCODE.fullmatch(name))
+        if name in trusted or not (is_named or np.fmin.reduce(values) >= LEAST_CODE):
             continue
         known = values[~np.isnan(values)]
-        if len(known) < LEAST_ROWS * len(np.unique(known)):
+        if not len(known) or known.max() < LEAST_CODE or len(known) < LEAST_ROWS * len(np.unique(known)):
             continue
-        if _POSTCODE.fullmatch(name):
+        if is_named:
             evidence = "its name is that of a postcode"
         elif _is_jagged(data, at) and _is_jagged(_one_row_a_group(data), at):
             evidence = "the label's rate jumps from each number to the next"

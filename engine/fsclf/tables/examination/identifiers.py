@@ -17,10 +17,9 @@ from fsclf.tables.roles import Roles, identifiers_among
 LEAST_GROUPS = 10
 SMALL_GROUPS = 10  # rows on average, in a column that is named as an identifier
 LEAST_NUMBERED = 20  # groups, in a column that only its numbers or labels show to be an identifier
-DENSE = 0.8  # the share of the numbers in its range that a numbering uses
-EVEN = 0.35  # the share of that range that the middle half of its rows covers
+MOST_DISTINCT = 0.9  # the share of its rows that a numbering of groups has numbers for
+EVEN = 0.35  # the share of its range that the middle half of its rows covers
 FIRST_ROWS = 20_000
-LEAST_KEY = 1_000  # of the numbers in a numbering with wide gaps
 LONG_KEY = 1_000_000
 
 BY_NAME = "its name is that of a subject"
@@ -71,16 +70,15 @@ def numbered_groups(data: Dataset, candidates: np.ndarray, resemblance: Resembla
     """The column of whole numbers, if there is one among the candidates, that numbers firms or patients."""
     sample, first_rows = thinned(data.X, 500)[:, candidates], data.X[:500, candidates]
     spans = np.fmax.reduce(sample) - np.fmin.reduce(sample) + 1
-    could_be_dense = (spans >= LEAST_NUMBERED) & (spans < len(data.y)) & (2 * spans**2 >= len(data.y))
     stand_together = (first_rows[1:] == first_rows[:-1]).sum(axis=0) >= len(first_rows) / 3
     likeness = {}
-    are_likely = could_be_dense | (stand_together & (spans >= LEAST_NUMBERED))
-    for at, is_likely, is_long in zip(candidates, are_likely, np.fmin.reduce(sample) >= LEAST_KEY):
+    are_likely = (spans >= LEAST_NUMBERED) & (stand_together | (2 * spans**2 >= len(data.y)))
+    for at, is_likely in zip(candidates, are_likely):
         name, values = data.columns.names[at], data.X[:, at]
         if _SUBJECT.fullmatch(name) and LEAST_GROUPS <= len(np.unique(values)) < len(values):
             return [Identifier(name, values, BY_NAME)]
         in_runs = is_likely and _stands_in_runs(values[:FIRST_ROWS])
-        if in_runs or (is_likely and _is_dense(values)) or (is_long and _is_scattered(values)):
+        if in_runs or (is_likely and _could_be_keys(values)):
             if resemblance.in_labels(values, ordered=not in_runs):
                 return [Identifier(name, values, BY_LABELS)]
             likeness[at] = resemblance.in_features(name, values, ordered=True)
@@ -133,32 +131,20 @@ def _stands_in_runs(values: np.ndarray) -> bool:
     return is_each_once and LEAST_NUMBERED <= len(runs) <= len(values) / 1.5 and _are_many(len(runs), len(values))
 
 
-def _is_dense(values: np.ndarray) -> bool:
-    """Whether many numbers are used about evenly, and leave few gaps."""
-    sample = thinned(values, 1_000)
-    if not _is_even(sample):
-        return False
-    count = len(np.unique(values))
-    return _are_many(count, len(values)) and count >= DENSE * (np.ptp(sample) + 1)
+def _could_be_keys(values: np.ndarray) -> bool:
+    """Whether many numbers recur, and are spread evenly or are all long and of one length, as few amounts are.
 
-
-def _is_scattered(values: np.ndarray) -> bool:
-    """Whether many numbers recur though most in their range are unused, as the record numbers in an extract do.
-
-    Unlike amounts, they are not round, and they are spread evenly or are all long and of about one length.
+    A blank or a 0 may stand for an unknown key.
     """
-    keys, sizes = np.unique(values[~np.isnan(values)], return_counts=True)
-    if len(keys) < LEAST_NUMBERED or not _are_many(len(keys), sizes.sum()) or (keys % 5 == 0).mean() > 0.5:
+    known = values[~np.isnan(values) & (values != 0)]
+    sample = thinned(known, 1_000)
+    if len(known) < len(values) / 2 or len(known) < LEAST_NUMBERED:
         return False
-    repeats, repeats_by_chance = sizes.sum() - len(keys), sizes.sum() / np.median(np.diff(keys))
-    are_long = keys[0] >= LONG_KEY and keys[-1] < 10 * keys[0]
-    recur = repeats > max(sizes.sum() / 10, min(repeats_by_chance, len(keys)))
-    return bool(recur and (are_long or _is_even(keys)))
-
-
-def _is_even(values: np.ndarray) -> bool:
-    lowest, lower, upper, highest = np.quantile(values, [0, 0.25, 0.75, 1])
-    return bool(upper - lower >= EVEN * (highest - lowest))
+    lowest, lower, upper, highest = np.quantile(sample, [0, 0.25, 0.75, 1])
+    if not (upper - lower >= EVEN * (highest - lowest) or LONG_KEY <= lowest <= highest < 10 * lowest):
+        return False
+    count = len(np.unique(known))
+    return LEAST_NUMBERED <= count <= MOST_DISTINCT * len(known) and _are_many(count, len(known))
 
 
 def _lie_within(inner: np.ndarray, outer: np.ndarray) -> bool:

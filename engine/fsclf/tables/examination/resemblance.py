@@ -20,11 +20,13 @@ class Resemblance:
 
     data: Dataset
     ignored: frozenset[str]  # columns that describe nothing, such as counters
+    among: np.ndarray | None = None  # the rows to judge by, if not all; copies would make any column look like a key
 
     @cached_property
     def rows(self) -> np.ndarray:
         """The sample, in a random order, so that neighbours in the file are no likelier to be paired."""
-        return np.random.default_rng(0).permutation(thinned(np.arange(len(self.data.y)), SAMPLED_ROWS))
+        rows = np.arange(len(self.data.y)) if self.among is None else self.among
+        return np.random.default_rng(0).permutation(thinned(rows, SAMPLED_ROWS))
 
     def in_features(self, name: str, values: np.ndarray, ordered: bool = False) -> float:
         """By how much the rows that share a value are more than `ALIKE`, so positive if they resemble each other.

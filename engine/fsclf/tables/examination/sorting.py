@@ -35,14 +35,15 @@ def sort_columns(data: Dataset, features: Features, roles: Roles, na: Codes) -> 
     texts = features.texts
     whole = whole_number_columns(data)
     numberings = _possible_numberings(data, whole, roles)
-    findings = find_counters(data, numberings, rows_without_copies(data)) if len(numberings) else []
+    distinct_rows = rows_without_copies(data) if len(numberings) else None
+    findings = [] if distinct_rows is None else find_counters(data, numberings, distinct_rows)
     counters = [finding.columns[0] for finding in findings]
     numberings = np.array([at for at in numberings if data.columns.names[at] not in counters], int)
 
     resemblance = Resemblance(data, ignored=frozenset([*counters, *features.unique_texts]))
     found, categories = _judge_texts(data, features, roles, resemblance)
     if roles.group_by is None and not any(each.evidence for each in found):
-        found += identifiers.numbered_groups(data, numberings, resemblance)
+        found += identifiers.numbered_groups(data, numberings, replace(resemblance, among=distinct_rows))
     group, doubts = identifiers.choose_group(found) if roles.group_by is None else (None, [])
     for each in found:
         findings += identifiers.describe(each, each is group, roles)

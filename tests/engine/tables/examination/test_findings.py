@@ -205,14 +205,26 @@ def test_whole_numbers_among_fractions_are_carried_wherever_they_stand():
     assert found(frame)["unlike_genes"].columns == ("nodes",)
 
 
-@pytest.mark.parametrize(
-    "key", [lambda rng: rng.integers(10**6, 10**7, 60), lambda rng: rng.integers(1000, 90_000, 60)]
-)
+KEYS = {
+    "long": lambda firm, rng: rng.integers(10**6, 10**7, 60)[firm],
+    "short": lambda firm, rng: rng.permutation(900)[firm],
+    "in tens": lambda firm, rng: 100_000 + 10 * firm,
+    "with blanks": lambda firm, rng: np.where(rng.random(len(firm)) < 0.05, np.nan, firm),
+    "with 0 for unknown": lambda firm, rng: np.where(rng.random(len(firm)) < 0.05, 0, 70_000 + 3 * firm),
+}
+
+
+@pytest.mark.parametrize("key", KEYS.values(), ids=KEYS)
 def test_record_numbers_with_wide_gaps_are_the_group_and_an_income_is_not(key):
     (frame, firm), rng = panel(), np.random.default_rng(0)
     frame = frame.assign(income=rng.lognormal(10, 0.6, 60).round()[firm])
     assert "income" in dataset(frame.sample(frac=1, random_state=0)).columns.names
-    assert load(fsclf.read(frame.assign(MRN=key(rng)[firm]).sample(frac=1, random_state=0))).group_column == "MRN"
+    assert load(fsclf.read(frame.assign(MRN=key(firm, rng)).sample(frac=1, random_state=0))).group_column == "MRN"
+
+
+def test_copies_do_not_make_an_amount_the_group():
+    frame = noise().assign(price=np.random.default_rng(0).integers(1000, 9000, 300))
+    assert "price" in dataset(pd.concat([frame, frame[::2]])).columns.names
 
 
 def visits(seed):
