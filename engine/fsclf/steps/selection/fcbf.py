@@ -106,4 +106,5 @@ def _anova_f(data: Dataset, features: np.ndarray) -> np.ndarray:
     """The one-way F of each feature, up to a factor that all share."""
     by_class = ClassMoments.of(data.X[:, features], data.y, data.row_weights, len(data.classes))
     residual_df = by_class.counts.sum(axis=0) - len(data.classes)
-    return residual_df * by_class.between / (by_class.within + ROUNDING * by_class.between + 1e-300)
+    squares = by_class.squares
+    return residual_df * squares.between / (squares.within + ROUNDING * squares.between + 1e-300)

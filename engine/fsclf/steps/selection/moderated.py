@@ -11,6 +11,7 @@ import numpy as np
 
 from fsclf.learning.preparation import moments
 from fsclf.runtime.chunks import slices
+from fsclf.steps.selection.blocks import SumsOfSquares, blocks_of, spans_classes, squares_within_blocks
 from fsclf.tables.dataset import Dataset, is_number
 
 LEAST_FOR_A_PRIOR = 3  # features
@@ -37,15 +38,15 @@ class ClassMoments:
         return cls(counts, means, variances)
 
     @property
-    def between(self) -> np.ndarray:
-        """The sum of squares between the classes."""
+    def squares(self) -> SumsOfSquares:
         overall = (self.counts * self.means).sum(axis=0) / np.maximum(self.counts.sum(axis=0), 1e-300)
-        return (self.counts * np.square(self.means - overall)).sum(axis=0)
-
-    @property
-    def within(self) -> np.ndarray:
-        """The sum of squares within the classes."""
-        return (self.counts * self.variances).sum(axis=0)
+        present = (self.counts > 0).sum(axis=0)
+        return SumsOfSquares(
+            between=(self.counts * np.square(self.means - overall)).sum(axis=0),
+            within=(self.counts * self.variances).sum(axis=0),
+            class_df=present - 1,
+            residual_df=self.counts.sum(axis=0) - present,
+        )
 
 
 def moderated_tests(data: Dataset, tested: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -54,8 +55,12 @@ def moderated_tests(data: Dataset, tested: np.ndarray) -> tuple[np.ndarray, np.n
     f_values, p_values = np.full((2, len(tested)), np.nan)
     numeric = tested & (data.columns.levels == 0)
     if numeric.any():
-        by_class = ClassMoments.of(data.X if numeric.all() else data.X[:, numeric], data.y, weights, len(data.classes))
-        f_values[numeric], p_values[numeric] = _moderated_f(by_class)
+        X = data.X if numeric.all() else data.X[:, numeric]
+        if (blocks := blocks_of(data)) is None:
+            squares = ClassMoments.of(X, data.y, weights, len(data.classes)).squares
+        else:
+            squares = squares_within_blocks(X, data.y, weights, blocks)
+        f_values[numeric], p_values[numeric] = _moderated_f(squares)
     for feature in np.flatnonzero(tested & ~numeric):
         f_values[feature], p_values[feature] = _chi_squared(data.X[:, feature], data.y, weights)
     return f_values, p_values
@@ -85,26 +90,25 @@ def _independent_weights(data: Dataset) -> np.ndarray:
         weights = weights * (data.class_weights / np.bincount(data.y, np.square(weights)))[data.y]
     if data.groups is None:
         return weights
-    _, first_rows, groups, sizes = np.unique(data.groups, return_index=True, return_inverse=True, return_counts=True)
-    is_mixed = np.bincount(groups, data.y != data.y[first_rows][groups]) > 0
-    return weights / np.where(is_mixed, 1, sizes)[groups]
+    _, groups, sizes = np.unique(data.groups, return_inverse=True, return_counts=True)
+    return weights / np.where(spans_classes(groups, data.y), 1, sizes[groups])
 
 
-def _moderated_f(by_class: ClassMoments) -> tuple[np.ndarray, np.ndarray]:
+def _moderated_f(squares: SumsOfSquares) -> tuple[np.ndarray, np.ndarray]:
     from scipy.special import fdtrc
 
-    present = (by_class.counts > 0).sum(axis=0)
-    class_df, residual_df = np.maximum(present - 1, 1), np.maximum(by_class.counts.sum(axis=0) - present, 0)
+    between, within = squares.between, squares.within
+    class_df, residual_df = np.maximum(squares.class_df, 1), np.maximum(squares.residual_df, 0)
     estimable = residual_df > 1e-9
     if not estimable.any():
-        return np.zeros(len(present)), np.ones(len(present))
+        return np.zeros(len(within)), np.ones(len(within))
 
-    prior_df, prior_variance = _prior(by_class.within[estimable] / residual_df[estimable], residual_df[estimable])
+    prior_df, prior_variance = _prior(within[estimable] / residual_df[estimable], residual_df[estimable])
     if np.isinf(prior_df):
-        variances = np.full(len(present), prior_variance)
+        variances = np.full(len(within), prior_variance)
     else:
-        variances = (prior_df * prior_variance + by_class.within) / np.maximum(prior_df + residual_df, 1e-9)
-    f_values = by_class.between / class_df / np.maximum(variances, 1e-12 * by_class.between + 1e-300)
+        variances = (prior_df * prior_variance + within) / np.maximum(prior_df + residual_df, 1e-9)
+    f_values = between / class_df / np.maximum(variances, 1e-12 * between + 1e-300)
     total_df = np.clip(prior_df + residual_df, 1e-9, residual_df.sum())
     return f_values, fdtrc(class_df, total_df, f_values)
 
