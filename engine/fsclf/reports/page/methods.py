@@ -25,8 +25,8 @@ def _training(model: Model) -> str:
     ]
     if roles.follow_up:
         sentences.append(
-            f"A row was positive if its event came within {roles.within} of {roles.follow_up}. Rows lost earlier were "
-            "left out, and the others were weighted by the inverse chance of still being followed "
+            f"A row was positive if its event came while {roles.follow_up} was at most {roles.within}. Rows lost "
+            "earlier were left out, and the others were weighted by the inverse chance of still being followed "
             "(Kaplan and Meier 1958)."
         )
     if roles.counts == YES:

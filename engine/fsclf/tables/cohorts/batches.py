@@ -23,7 +23,8 @@ FEWEST_COLUMNS = 50  # of a table in which a batch is guessed; among a few, a si
 UNEVEN_SHARES = 0.3  # a difference between batches in the share of a class
 
 _BATCH_NAME = re.compile(
-    r"(?i)(.*[\W_])?(batch|plate|flow_?cell)([\W_]?(id|no|number|name))?|(cohort|study|site|cent(er|re))([\W_]?id)?"
+    r"(?i)(.*[\W_])?(batch|plate|flow_?cell|seq(uencing)?[\W_]?(run|lane))([\W_]?(id|no|number|name))?"
+    r"|(cohort|study|site|cent(er|re)|run|lane)([\W_]?id)?"
 )
 
 

@@ -15,7 +15,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fsclf.errors import DataError
+from fsclf.errors import DataError, listing
 from fsclf.runtime.chunks import thinned
 from fsclf.tables.dataset import Dataset, is_number
 from fsclf.tables.examination.counters import whole_number_columns
@@ -35,6 +35,7 @@ BEYOND_A_BYTE = 256  # pixels, genotypes and logarithms stay below this
 
 FLOOR_READS, SHALLOW_SHARE = 5, 0.1
 FEWEST_SAMPLES_ABOVE_FLOOR = 3
+FAILED_RATIO = 50  # a library has failed if it is this many times smaller than the shallow ones
 THINNED_RATIO, CONFOUNDED_RATIO = 1.25, 5  # between the median depths of two classes
 
 _ENSEMBL = re.compile(r"ENS[A-Z]*[GT]\d{6}")
@@ -96,15 +97,15 @@ class Normalised:
     findings: list[Finding]
 
 
-def normalise(table: Table, data: Dataset, others: set[str], lines: np.ndarray) -> Normalised:
-    """Normalise every row of a table, if it is counts. `others` came from a sample sheet, and are not genes."""
+def normalise(table: Table, data: Dataset, from_sample_sheet: set[str], lines: np.ndarray) -> Normalised:
+    """Normalise every row of a table, if it is counts. The columns that came from a sample sheet are not genes."""
     roles = table.roles
     has_sizes = LIBRARY_SIZE in table.names
     rows, features = data.X.shape
     is_wide = features >= max(FEWEST_GENES, min(MANY_GENES, rows / 2))
     if roles.counts == NO or not features or not (roles.counts or has_sizes or is_wide):
         return Normalised(table, data, None, [])
-    clinical = _clinical_features(table, data, others)
+    clinical = _clinical_features(table, data, from_sample_sheet)
     is_gene = np.array([name not in clinical for name in data.columns.names], bool)
     sample = thinned(data.X, SAMPLED_ROWS)[:, is_gene]
     if not (
@@ -123,6 +124,8 @@ def normalise(table: Table, data: Dataset, others: set[str], lines: np.ndarray) 
         table = with_columns(table, {LIBRARY_SIZE: [f"{size:.0f}" for size in sizes]}, lines)
         table = table.with_roles(genes=is_gene.sum())
     kept_shares, findings = _shares_to_keep(sizes, data, insisted=roles.counts == YES)
+    if not roles.counts:
+        findings += _failed_libraries(table, sizes, data.y >= 0, lines)
     genes, sizes = _thinned_counts(genes, kept_shares), sizes * kept_shares
     floor = float(FLOOR_READS * 1e6 / max(np.quantile(sizes, SHALLOW_SHARE), 1))
     X = data.X.copy()
@@ -141,6 +144,25 @@ def normalise(table: Table, data: Dataset, others: set[str], lines: np.ndarray) 
     return Normalised(table, replace(data, X=X).without(rare), floor, findings)
 
 
+def least_library(floor: float) -> float:
+    """The size below which a library has failed, for a model with this floor."""
+    shallow_size = FLOOR_READS * 1e6 / floor
+    return shallow_size / FAILED_RATIO
+
+
+def _failed_libraries(table: Table, sizes: np.ndarray, has_label: np.ndarray, lines: np.ndarray) -> list[Finding]:
+    """A sample with next to no reads looks as if every gene were switched off, which no normalisation mends."""
+    failed = has_label & (sizes < np.quantile(sizes, SHALLOW_SHARE) / FAILED_RATIO)
+    if not failed.any():
+        return []
+    message = (
+        f"{table.row_word} {listing(lines[failed].tolist())}: the library has failed, with at most "
+        f"{sizes[failed].max():,.0f} reads where the median is {np.median(sizes):,.0f}; "
+        "leave its label blank, or pass --counts to learn from it regardless"
+    )
+    return [Finding.stop("failed_library", [], message)]
+
+
 def _are_part_of_counts(table: Table, sample: np.ndarray) -> bool:
     """Whether a table with library sizes is a few genes' counts, as `select --plain` writes, with no word of that."""
     sizes = table.first_block().numbers(table.places([LIBRARY_SIZE]), table.roles).values
@@ -149,10 +171,10 @@ def _are_part_of_counts(table: Table, sample: np.ndarray) -> bool:
     return bool(fit and (are_whole or (sample.shape[1] < FEWEST_GENES and could_be_counts(sample))))
 
 
-def _clinical_features(table: Table, data: Dataset, others: set[str]) -> set[str]:
+def _clinical_features(table: Table, data: Dataset, from_sample_sheet: set[str]) -> set[str]:
     """The features that are not genes. Other such columns are carried, so these are ones that the user named."""
     columns, named = data.columns, table.roles.named_features
-    clinical = {*columns.categories, *columns.dates, *table.roles.clinical, *(named & others)}
+    clinical = {*columns.categories, *columns.dates, *table.roles.clinical, *(named & from_sample_sheet)}
     if named:
         unlike = unlike_the_genes(data, whole_number_columns(data), set())
         clinical.update(name for finding in unlike for name in finding.columns if name in named)
@@ -161,18 +183,17 @@ def _clinical_features(table: Table, data: Dataset, others: set[str]) -> set[str
 
 def _shares_to_keep(sizes: np.ndarray, data: Dataset, insisted: bool) -> tuple[np.ndarray, list[Finding]]:
     """The share of each row's reads that brings its class to the depth of the shallowest class."""
-    everything = np.ones(len(sizes))
+    shares = np.ones(len(sizes))
     present = [at for at in range(len(data.classes)) if (data.y == at).any()]
     if len(present) < 2:
-        return everything, []
+        return shares, []
     lower, medians, upper = np.transpose([np.quantile(sizes[data.y == at], [0.25, 0.5, 0.75]) for at in present])
     medians = np.maximum(medians, 1)
     shallow, deep = medians.argmin(), medians.argmax()
     ratio = medians[deep] / medians[shallow]
     if ratio < THINNED_RATIO:
-        return everything, []
+        return shares, []
 
-    shares = everything
     for at, median in zip(present, medians):
         shares[data.y == at] = medians[shallow] / median
     evidence = (
@@ -195,6 +216,6 @@ def _thinned_counts(counts: np.ndarray, kept_shares: np.ndarray) -> np.ndarray:
         return counts
     known = is_number(counts[rows])
     reads = np.where(known, np.minimum(counts[rows], 1e15), 0).round().astype(np.int64)
-    thinned = counts.copy()
-    thinned[rows] = np.where(known, np.random.default_rng(0).binomial(reads, kept_shares[rows, None]), counts[rows])
-    return thinned
+    fewer = counts.copy()
+    fewer[rows] = np.where(known, np.random.default_rng(0).binomial(reads, kept_shares[rows, None]), counts[rows])
+    return fewer

@@ -65,9 +65,9 @@ class Outcomes:
 
     def labels(self) -> tuple[Labels, list[Finding]]:
         findings = self._findings()
-        return Labels.none(len(self.y)) if findings[0].stops else Labels(
-            self.y, CLASSES, True, is_other=np.zeros(len(self.y), bool)
-        ), findings
+        if any(finding.stops for finding in findings):
+            return Labels.none(len(self.y)), findings
+        return Labels(self.y, CLASSES, positive_is_clear=True, is_other=np.zeros(len(self.y), bool)), findings
 
     def _findings(self) -> list[Finding]:
         roles, sizes = self.roles, np.bincount(self.y[self.y >= 0], minlength=2)
@@ -85,7 +85,7 @@ class Outcomes:
         )
         findings = [Finding.note("follow_up", columns, message)]
         if blanks := int(np.isnan(self.times + self.events).sum()):
-            message = f"nothing is learned from {blanks:,} rows that lack the event or its time"
+            message = f"nothing is learned from rows that lack the event or its time: {blanks:,} of {len(self.y):,}"
             findings.append(Finding.warning("no_follow_up", columns, message))
         return findings
 
@@ -146,8 +146,9 @@ def _events(text: Text, table: Table, na: tuple[str, ...]) -> np.ndarray:
         if key in blanks:
             return np.nan
         if positive or negative:
-            is_event = key in positive if positive else key not in negative
-            return 1 if is_event else 0 if key in negative or not negative else np.nan
+            if key in positive or key in negative:
+                return key in positive
+            return np.nan if positive and negative else not positive  # the side that is not named takes the rest
         word = key.partition(":")[0]  # cBioPortal writes 1:DECEASED
         if word not in _EVENT_WORDS | _NO_EVENT_WORDS:
             where = f"{table.name}, column {roles.target!r}"
@@ -161,11 +162,11 @@ def _classes_and_weights(
     times: np.ndarray, events: np.ndarray, own_weights: np.ndarray, horizon: float
 ) -> tuple[np.ndarray, np.ndarray]:
     y = np.select([events & (times <= horizon), times >= horizon], [1, 0], -1)
-    # At equal times the events come first, as in the curve of the events, so such a row was never open to that loss.
-    ranks = np.unique(np.minimum(times, horizon), return_inverse=True)[1]
     is_lost = y < 0
-    moments = 2 * ranks + is_lost
-    still_followed = kaplan_meier(moments, is_lost, own_weights).before(moments)
+    # Only the order of the times matters. A loss goes just after an event at the same time, as in the events' curve.
+    ranks = np.unique(np.minimum(times, horizon), return_inverse=True)[1]
+    untied_times = ranks + 0.5 * is_lost
+    still_followed = kaplan_meier(untied_times, is_lost, own_weights).before(untied_times)
     weights = np.divide(own_weights, still_followed, out=np.zeros(len(y)), where=~is_lost & (still_followed > 0))
     if weights.any():  # the rows that were lost add no evidence, so the total stays that of the others
         weights *= own_weights[~is_lost].sum() / weights.sum()

@@ -39,7 +39,7 @@ def adjusted(match: Match, reference: Reference, trained: Roles, unit_free: bool
     A `unit_free` model compares features within a row, so it takes any table and is never refused one.
     """
     batch = NO_BATCHES if unit_free else _batch_to_use(match.table, trained)
-    match = _with_counts_normalised(match, reference, trained, is_lenient=unit_free, by_batch=batch != NO_BATCHES)
+    match = _with_counts_normalised(match, reference, trained, unit_free, by_batch=batch != NO_BATCHES)
     return match if batch == NO_BATCHES else _with_batches_standardised(match, reference.moments, batch, trained)
 
 
@@ -62,7 +62,7 @@ def _batch_to_use(table: Table, trained: Roles) -> str:
 
 
 def _with_counts_normalised(
-    match: Match, reference: Reference, trained: Roles, is_lenient: bool, by_batch: bool
+    match: Match, reference: Reference, trained: Roles, unit_free: bool, by_batch: bool
 ) -> Match:
     table, trained_on_counts = match.table, reference.floor is not None
     if NO in (table.roles.counts, trained.counts) or not (trained_on_counts or table.roles.counts or by_batch):
@@ -81,7 +81,7 @@ def _with_counts_normalised(
         as_expected = trained_on_counts and are_whole and counts.could_be_counts(first_rows)
         are_counts = as_expected or counts.are_counts(first_rows, [table.header[place] for place in genes])
 
-    if not (is_lenient or by_batch):
+    if not (unit_free or by_batch):
         if not has_sizes and trained.genes:
             _check_gene_count(table, len(genes), int(trained.genes))
         if not are_counts:
@@ -93,17 +93,31 @@ def _with_counts_normalised(
     if not are_counts:
         return match
 
-    floor = NO_FLOOR if is_lenient else reference.floor or USUAL_FLOOR
+    floor = NO_FLOOR if unit_free else reference.floor or USUAL_FLOOR
     is_gene = batches.are_measurements(match.columns) & ~np.isin(match.columns.names, trained.clinical)
+    if unit_free or table.roles.counts == YES:
+        least_size = 0.0
+    else:  # another cohort may rightly be far shallower than the training one
+        least_size = counts.LEAST_LIBRARY if by_batch else counts.least_library(floor)
 
     def normalise(block: Block, X: np.ndarray) -> np.ndarray:
         if has_sizes:
             sizes = counts.read_library_sizes(table, block)
         else:
             sizes = counts.totals(block.numbers(genes, table.roles).values)
+        _check_depth(table, block, sizes, least_size)
         return np.where(is_gene, counts.log_shares(X, sizes, floor), X)
 
     return replace(match, adjustments=(*match.adjustments, normalise))
+
+
+def _check_depth(table: Table, block: Block, sizes: np.ndarray, least_size: float) -> None:
+    """A sample with next to no reads would get a confident score, as if every gene were switched off."""
+    if len(failed := np.flatnonzero(sizes < least_size)):
+        raise DataError(
+            f"{table.name}, {table.row_word} {block.lines[failed[0]]}: {sizes[failed[0]]:,.0f} reads are too few to "
+            f"score, as the model needs {least_size:,.0f}; leave the sample out, or insist with --counts"
+        )
 
 
 def _gene_columns(table: Table, trained: Roles) -> np.ndarray:

@@ -63,3 +63,8 @@ def test_a_small_batch_is_refused_unless_the_role_was_only_guessed():
 
 def test_among_few_columns_a_batch_is_a_feature_like_any():
     assert "batch" in dataset(cohorts().iloc[:, -5:]).columns.names
+
+
+@pytest.mark.parametrize("name", ["seq_run", "Sequencing Run", "lane", "run_id"])
+def test_a_sequencing_run_is_a_batch(name):
+    assert dataset(cohorts().rename(columns={"batch": name})).batches is not None

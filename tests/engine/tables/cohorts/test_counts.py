@@ -130,3 +130,18 @@ def test_no_score_depends_on_the_order_of_namesakes(tmp_path):
     genes = frame.drop(columns="label").T.set_axis(pd.Index(["1-Mar", "1-Mar", "TP53"], name="gene"))
     model = fsclf.train("logistic", genes, labels=labels)
     np.testing.assert_array_equal(model.predict_proba(genes), model.predict_proba(genes[::-1]))
+
+
+def test_a_failed_library_is_neither_learned_from_nor_scored():
+    sound, failed = counts(effect=3), counts(effect=3)
+    failed.iloc[4, :GENES] //= 200
+    with pytest.raises(fsclf.DataError, match="row 5: the library has failed"):
+        dataset(failed)
+    assert len(dataset(failed.assign(label=failed.label.drop("S4"))).y) == len(failed) - 1
+    assert len(dataset(failed, counts=True).y) == len(failed)
+
+    model = fsclf.train("anova+logistic", sound)
+    for options in ({}, {"batch": "all"}):
+        with pytest.raises(fsclf.DataError, match=r"row 5: .* reads are too few"):
+            fsclf.predict(model, failed, **options).to_frame()
+    assert len(fsclf.predict(model, failed, counts=True).to_frame()) == len(failed)
