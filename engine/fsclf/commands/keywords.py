@@ -1,9 +1,12 @@
 """The keywords that several functions share. Each is the command's option of that name, with `_` for `-`."""
 
 from collections.abc import Sequence
-from typing import TypeAlias, TypedDict
+from typing import TYPE_CHECKING, TypeAlias, TypedDict
 
 from fsclf.runtime.files import PathLike
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 OneOrMore: TypeAlias = str | Sequence[str]
 
@@ -30,7 +33,7 @@ class ReadingOptions(TextOptions, total=False):
     """Name the columns V1, V2 and so on."""
     transpose: bool
     """Rows are features and columns are samples."""
-    labels: PathLike | None
+    labels: "PathLike | pd.DataFrame | pd.Series | None"
     """A table of labels by id, or a CLS file."""
     counts: bool | None
     """Whether the features are sequencing counts, which are normalised. By default their values show it."""

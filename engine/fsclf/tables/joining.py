@@ -10,6 +10,7 @@ from fsclf.errors import DataError, listing
 from fsclf.runtime.progress import log
 from fsclf.tables.cells.labels import label_key
 from fsclf.tables.cells.names import is_respelling, spelling_key
+from fsclf.tables.formats.gene_tables import as_matrix
 from fsclf.tables.reshaping import unused_name, with_columns
 from fsclf.tables.roles import LABEL_NAMES, identifiers_among
 from fsclf.tables.table import Table
@@ -55,8 +56,16 @@ def _cls_labels(marks: list[str], classes: list[str], name: str) -> list[str]:
 def names_the_columns(labels: Table, table: Table) -> bool:
     """Whether the labels' ids are found along the table's header, and not down its rows."""
     offered = _columns_of(labels)
-    in_header = _best_column(table.names[1 : SAMPLED_IDS + 1], offered)[1]
-    return in_header > 0 and in_header > _best_column(_ids_of(table), offered)[1]
+    in_header = _best_column(as_matrix(table).names[1 : SAMPLED_IDS + 1], offered)[1]
+    return in_header > _best_column(_ids_of(table), offered)[1]
+
+
+def require_gene_names(table: Table, labels: Table) -> None:
+    """Refuse a table with a gene a row whose first column is a sample, as its values would be taken for names."""
+    first, offered = table.names[0], _columns_of(labels)
+    key, _ = _best_column(table.names[:SAMPLED_IDS], offered)
+    if first and first in offered[key]:
+        raise DataError(f"{table.name} starts with the sample {first!r}; put the genes' names in a column before it")
 
 
 def has_header(labels: Table, table: Table) -> bool:

@@ -2,7 +2,7 @@
 
 import io
 import os
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
 from fsclf.errors import UsageError, nearest
@@ -32,7 +32,7 @@ def read(
     no_header: bool = False,
     sheet: str | None = None,
     transpose: bool = False,
-    labels: PathLike | None = None,
+    labels: "PathLike | pd.DataFrame | pd.Series | None" = None,
     **roles: Any,
 ) -> Table:
     """Open a path, a binary stream or a DataFrame. `roles` are fields of `Roles`, and override the file's own."""
@@ -41,6 +41,7 @@ def read(
     if roles.get("decimal") not in (None, ".", ","):
         raise UsageError(f"--decimal takes . or , not {roles['decimal']!r}")
     encoding = codec(encoding)
+    roles["only"] = _path(roles.get("only"), "only") or None
 
     if hasattr(source, "to_frame"):  # the result of another command
         source = source.to_frame()
@@ -56,8 +57,10 @@ def read(
 
     if transpose := transpose or is_star_file(table):
         table = transposed(table)
-    if labels:
-        table = _with_labels(table, os.fspath(labels), encoding, may_turn=not transpose)
+    if hasattr(labels, "iloc"):
+        table = _with_labels_from_frame(table, labels, may_turn=not transpose)
+    elif path := _path(labels, "labels"):
+        table = _with_labels(table, path, encoding, may_turn=not transpose)
     table.refuse_repeated_names()
     return table.with_roles(keep=sorted(SUMMARY_ROWS.intersection(table.header))).with_roles(**roles)
 
@@ -75,11 +78,30 @@ def _open(
     raise UsageError(f"a table is a path, a binary stream or a DataFrame, not {type(source).__name__}")
 
 
+def _path(value: Any, option: str) -> str:
+    if not isinstance(value, str | os.PathLike | None):
+        raise UsageError(f"{option} takes the path of a file, not {type(value).__name__}")
+    return os.fspath(value or "")
+
+
 def _with_own_roles(table: Table) -> Table:
     """The table with the roles that an earlier command wrote into its header."""
     for name in sorted(name for name in table.header if name.startswith(MARK)):
         table = table.with_roles(**vars(Roles.from_header(name).among(table.names)))
     return table
+
+
+def _with_labels_from_frame(table: Table, frame: Any, may_turn: bool) -> Table:
+    import pandas as pd
+
+    from fsclf.tables import joining
+    from fsclf.tables.formats.frames import from_frame
+
+    labels = replace(from_frame(pd.DataFrame(frame)), name="the table of labels")
+    if may_turn and joining.names_the_columns(labels, table):
+        joining.require_gene_names(table, labels)
+        table = transposed(table)
+    return joining.join_by_id(table, labels)
 
 
 def _with_labels(table: Table, path: str, encoding: str, may_turn: bool) -> Table:
@@ -98,7 +120,9 @@ def _with_labels(table: Table, path: str, encoding: str, may_turn: bool) -> Tabl
         return labels
 
     every_row = read_labels(no_header=True)
-    if may_turn and joining.names_the_columns(every_row, table):
-        table = transposed(table)
-    labels = read_labels(no_header=False) if joining.has_header(every_row, table) else every_row
-    return joining.join_by_id(table, labels)
+    turns = may_turn and joining.names_the_columns(every_row, table)
+    samples = transposed(table) if turns else table
+    labels = read_labels(no_header=False) if joining.has_header(every_row, samples) else every_row
+    if turns:
+        joining.require_gene_names(table, labels)
+    return joining.join_by_id(samples, labels)

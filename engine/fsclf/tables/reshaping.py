@@ -56,10 +56,11 @@ def lying_as(table: Table, features: Sequence[str]) -> Table:
     in_header = sum(table.find(name) is not None for name in sought)
     if in_header > len(sought) / 2:
         return table
-    keys, first_columns = set(map(spelling_key, sought)), np.arange(min(2, len(table.header)))
+    keys, first_columns = {spelling_key(name).casefold() for name in sought}, np.arange(min(2, len(table.header)))
     in_rows: set[str] = set()
     for block in islice(table.sound_blocks(), SOUGHT_BLOCKS):
-        in_rows |= keys.intersection(spelling_key(cell.strip()) for cell in block.cells(first_columns).to_pylist())
+        cells = block.cells(first_columns).to_pylist()
+        in_rows |= keys.intersection(spelling_key(cell.strip()).casefold() for cell in cells)
         if len(in_rows) > in_header:
             return transposed(table)
     return table
@@ -74,12 +75,15 @@ def numbered(names: list[str], where: str) -> tuple[list[str], tuple[tuple[str, 
         group.append(name if name and not group else f"{name}#{len(group) + 1}")
         distinct.append(group[-1])
     if repeats := len(names) - len(groups):
-        log.warning(f"{where}: {repeats:,} genes repeat a name; each sample's lowest value is NAME, the next NAME#2")
+        log.warning(f"{where}: {repeats:,} genes repeat a name; each sample's highest value is NAME, the next NAME#2")
     return distinct, tuple(tuple(group) for group in groups.values() if len(group) > 1)
 
 
 def with_sorted_namesakes(table: Table) -> Table:
-    """Each sample's values for genes of one name, from the lowest up, so that the order of listing cannot matter."""
+    """Each sample's values for genes of one name, from the highest down, so that the order of listing cannot matter.
+
+    The highest keeps the plain name, which is the one that another platform has. The lowest is often a dead probe.
+    """
     if not table.namesakes:
         return table
     names = [name for group in table.namesakes for name in group]
@@ -88,7 +92,7 @@ def with_sorted_namesakes(table: Table) -> Table:
 
     def sort(block: Block) -> Block:
         values = block.numbers(places, table.roles).values
-        order = np.lexsort((values, np.broadcast_to(group_numbers, values.shape)))
+        order = np.lexsort((-values, np.broadcast_to(group_numbers, values.shape)))
         cells = block.cells(places).take((order + len(places) * np.arange(len(values))[:, None]).ravel())
         return OverlaidBlock(block, TextBlock(cells, len(places), block.lines), places)
 

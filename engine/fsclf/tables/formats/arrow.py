@@ -48,7 +48,7 @@ def _table_of(batches: Callable[[], _Batches], name: str, kind: str) -> Table:
     def frames() -> Iterator[tuple[pd.DataFrame, pa.Schema]]:
         try:
             for batch in batches():
-                yield batch.to_pandas(ignore_metadata=True, integer_object_nulls=True), batch.schema
+                yield _with_index_first(batch).to_pandas(ignore_metadata=True, integer_object_nulls=True), batch.schema
         except DataError:
             raise
         except (pa.ArrowException, OSError, ValueError) as error:
@@ -65,6 +65,12 @@ def _table_of(batches: Callable[[], _Batches], name: str, kind: str) -> Table:
     empty = from_frame(frame.rename(columns=unnamed))
     index = [unnamed.get(column, column) for column in _stored_index(schema)]
     return Table(name, empty.header, parts, empty.roles, row_word="row").with_roles(identifiers=index)
+
+
+def _with_index_first(batch: pa.Table | pa.RecordBatch) -> pa.Table | pa.RecordBatch:
+    """pandas stores its index last, and the names of a table's rows are looked for in its first column."""
+    index, names = _stored_index(batch.schema), batch.schema.names
+    return batch.select(sorted(range(len(names)), key=lambda at: names[at] not in index)) if index else batch
 
 
 def _stored_index(schema: pa.Schema) -> list[str]:

@@ -14,7 +14,7 @@ from fsclf.tables.roles import Roles
 from fsclf.tables.table import Block, Table
 
 BLOCK_CELLS = 500_000
-WIDE = 200  # columns
+WIDE = 90  # columns; pandas warns of a frame in over 100 pieces
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class FrameBlock:
 
 @dataclass(frozen=True)
 class OriginalBlock(FrameBlock):
-    """Rows of the user's own DataFrame, with the named levels of its index repeated as the first columns."""
+    """Rows of the user's own DataFrame, with the identifiers in its index repeated as the first columns."""
 
     levels: int
 
@@ -56,11 +56,13 @@ class OriginalBlock(FrameBlock):
 
 
 def from_frame(frame: pd.DataFrame) -> Table:
-    """A named index counts as identifiers."""
+    """An index counts as identifiers if it is named, or holds text such as the names of genes or samples."""
     if frame.shape[1] > WIDE:  # read_csv leaves each column on its own, which slows every slice; a copy joins them
         frame = frame.copy()
-    index = [name for name in frame.index.names if name is not None and name not in frame.columns]
-    frame = frame.reset_index(index).set_axis(frame.index) if index else frame
+    levels = [""] if frame.index.name is None and frame.index.inferred_type == "string" else frame.index.names
+    index = [name for name in levels if name is not None and name not in frame.columns]
+    if index:
+        frame = frame.rename_axis(levels).reset_index(index).set_axis(frame.index)
     blocks = len(frame) // rows_per_block(frame.shape[1]) + 1
     ends = np.arange(blocks + 1) * len(frame) // blocks
 

@@ -58,7 +58,8 @@ def sample_columns(table: Table, block: TextBlock) -> np.ndarray:
     values, words = block.rows(0, SAMPLED_GENES).numbers(places, table.roles)
     is_text = words.sum(axis=0) > np.isfinite(values).sum(axis=0)
     is_annotation = np.array([bool(name and _ANNOTATION.fullmatch(name)) for name in table.names[1:]], bool)
-    is_annotation[:1] |= [_DESCRIPTION.fullmatch(name) is not None for name in table.names[1:2]]
+    if len(places) and _DESCRIPTION.fullmatch(table.names[1]):
+        is_annotation[0] = True
     if is_text[~is_annotation].all():  # genotypes, say
         is_text[:] = False
 

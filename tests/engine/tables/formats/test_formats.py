@@ -101,7 +101,7 @@ def test_labels_are_joined_by_id_and_the_odd_ids_are_named(tmp_path, caplog, hea
     (labels := tmp_path / "labels.csv").write_text(f"{header}S4,ill\nS1,well\nS2,well\nS4,ill\nS9,ill\n")
     data = dataset(GENES, transpose=True, labels=labels)
     assert data.columns.names == ("TP53", "TP53#2", "MYC")
-    assert (data.X[:, 0].tolist(), [data.classes[at] for at in data.y]) == ([1, 2, 4], ["well", "well", "ill"])
+    assert (data.X[:, 1].tolist(), [data.classes[at] for at in data.y]) == ([1, 2, 4], ["well", "well", "ill"])
     assert all(said in caplog.text for said in ("repeated: S4", "standard input: S9", "no label: S3"))
 
 
