@@ -51,6 +51,8 @@ def test_a_pipe_gives_what_a_file_gives_in_silence(cli, calls, tmp_path, name):
 def test_bad_input_is_one_line_and_leaves_earlier_output(cli, calls, tmp_path, name, fault):
     arguments, text = calls[name]
     (tmp_path / "out").write_text("earlier")
+    if name == "drift":  # it passes over a bad row if there are sound ones to measure
+        text = text.splitlines(keepends=True)[0]
     given = {"empty": "", "ragged": text + "1,2\n", "binary": bytes(range(256))}
     done = cli(*arguments, *{"absent": ["nowhere.csv"], "folder": ["."]}.get(fault, []), stdin=given.get(fault, ""))
     assert (done.status, done.data, done.err.count("\n")) == (1, b"", 1)
