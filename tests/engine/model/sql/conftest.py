@@ -78,7 +78,7 @@ def create_table(connection, dialect, frame, table):
     columns = ", ".join(f"{quoted(name)} {TYPES.get(kind.kind, 'TEXT')}" for name, kind in frame.dtypes.items())
     connection.execute(f"CREATE TABLE {quoted(table)} ({columns})")
     if dialect == "duckdb":
-        connection.from_df(frame).insert_into(quoted(table))
+        connection.register("source", frame).execute(f"INSERT INTO {quoted(table)} SELECT * FROM source")
         return
     frame = frame.astype(dict.fromkeys(frame.select_dtypes("datetime"), "str"))
     rows = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
