@@ -113,7 +113,7 @@ def discoveries() -> None:
             draws.append([len(kept), found, (len(kept) - found) / max(len(kept), 1), seconds])
         return [effects, name, *np.mean(draws, axis=0)]
 
-    header = ["planted", "selector", "kept", "planted among them", "share false", "CPU seconds"]
+    header = ["planted", "selector", "kept", "planted among them", "share not planted", "CPU seconds"]
     rows = (measure(name, effects) for effects in (PLANTED, 0) for name in selectors)
     show(f"Means of {DRAWS} draws of {SAMPLES} samples and {GENES:,} genes of SCAN-B", header, rows)
 
