@@ -28,6 +28,7 @@ class Classifier:
     takes_monotone = False
     takes_weights = False
     takes_raw_features = False  # whether it deals with special codes, blanks and large categories itself
+    overfits_large_categories = False  # if so, it gets their scores in their place, though it takes raw features
     skips_blanks = False  # whether a blank is no evidence to it, and so needs no stand-in
     compares_within_rows = False  # if so, a row may come in any units
 

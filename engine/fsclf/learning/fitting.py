@@ -12,7 +12,8 @@ from fsclf.learning.classifier import CALIBRATION_FOLDS, Classifier
 from fsclf.learning.decision import Decision, cost_for_recall
 from fsclf.learning.out_of_fold import InnerFolds, OutOfFold, Split
 from fsclf.learning.selection import NoInformation
-from fsclf.learning.stages import RECODING, TrainingSet
+from fsclf.learning.stages import CATEGORY_SCORING, RECODING, TrainingSet
+from fsclf.tables.dataset import FEW_CATEGORIES
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,8 @@ def _learn_seen_classes(
 ) -> Learned:
     if not classifier.takes_raw_features:
         leading_steps = [*leading_steps, RECODING]
+    elif classifier.overfits_large_categories and (training.data.columns.levels > FEW_CATEGORIES).any():
+        leading_steps = [*leading_steps, CATEGORY_SCORING]
     stage = training.stage(leading_steps)
     context = replace(training.context, cost=classifier.cost or training.context.cost)
     inner = inner or InnerFolds(training.stage([]).data, training.context, splits=training.inner_splits)

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from fsclf.fitted.composite import Keep, Transform
-from fsclf.learning.recoding import recoded
+from fsclf.learning.recoding import recoded, with_category_scores
 from fsclf.learning.selection import NoInformation, Selection, select_beside_covariates
 from fsclf.learning.step import Context
 from fsclf.tables.dataset import Dataset
 
 RECODING = "recoding"  # the step that no recipe names: blanks, special codes and large categories become plain features
+CATEGORY_SCORING = "category scoring"  # the part of it that deals with large categories
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,9 @@ class Stage:
     selections: tuple[tuple[np.ndarray, Selection], ...] = ()  # each leading selection, and the features that it saw
 
     def after(self, step: Any, context: Context) -> "Stage":
-        if step == RECODING:
-            transforms, data = recoded(self.data, context.seed)
+        if step in (RECODING, CATEGORY_SCORING):
+            recode = recoded if step == RECODING else with_category_scores
+            transforms, data = recode(self.data, context.seed)
             return replace(self, data=data, transforms=(*self.transforms, *transforms))
         if getattr(step, "projects", False):
             return self.after(RECODING, context)._projected(step, context)

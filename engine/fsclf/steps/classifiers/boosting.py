@@ -39,6 +39,7 @@ class Xgboost(FoldingClassifier):
 
     takes_monotone = True
     takes_raw_features = True
+    overfits_large_categories = True
     takes_weights = True
 
     def fit(self, data: Dataset, context: Context) -> Chain:

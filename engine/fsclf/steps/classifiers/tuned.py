@@ -31,6 +31,7 @@ class TunedXgboost(Tuned):
 
     takes_monotone = True
     takes_raw_features = True
+    overfits_large_categories = True
     takes_weights = True
     space: ClassVar = {
         "rate": Range(0.1, 0.3),

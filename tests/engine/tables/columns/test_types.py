@@ -50,6 +50,13 @@ def test_every_learner_can_use_dates_large_categories_special_codes_and_blanks(a
     assert held_out_auc(recipe, awkward[column]) > 0.68
 
 
+def test_a_large_category_of_noise_costs_boosted_trees_little():
+    rng = np.random.default_rng(0)
+    signal, postcodes = rng.normal(size=6000), [f"{at:03}xx" for at in rng.integers(300, size=6000)]
+    frame = labelled(signal, rng, debt=signal, postcode=postcodes)
+    assert held_out_auc("xgboost", frame) > held_out_auc("xgboost", frame, drop="postcode") - 0.01
+
+
 @pytest.mark.parametrize("recipe", ["logistic", "xgboost", "fcbf+nb"])
 @pytest.mark.parametrize("column", ["opened", "postcode", "bureau"])
 def test_reasons_and_drift_speak_of_such_a_column_rightly(awkward, column, recipe, tmp_path):
