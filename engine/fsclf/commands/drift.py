@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Unpack
+from operator import add
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -16,9 +17,10 @@ from fsclf.model.tally import Tally
 from fsclf.runtime.files import PathLike
 from fsclf.runtime.parallel import in_threads
 from fsclf.runtime.progress import log
-from fsclf.tables.matching import Match
+from fsclf.tables.matching import Match, find_as_trained
 from fsclf.tables.reading import Source, read
-from fsclf.tables.table import Block
+from fsclf.tables.roles import Roles
+from fsclf.tables.table import Block, Table
 from fsclf.tables.writing import Sheet
 from fsclf.validation.drift import direction, stability
 
@@ -90,24 +92,34 @@ def drift(
 def _count(model: Model, match: Match) -> tuple[Tally, np.ndarray, np.ndarray, list[Reject]]:
     """The tally of a table, the histograms of its features, that of its scores, and its unreadable rows."""
     profile, columns = model.profile, model.columns
+    weight_column = model.roles.weight and find_as_trained(match.table, model.roles.weight, model.roles)
 
-    def count_block(part: Callable[[], Block]) -> tuple[Tally, np.ndarray, np.ndarray, list[Reject]]:
+    def count_block(part: Callable[[], Block]) -> tuple[Any, ...]:
         block, X, new_categories, rejects = read_block(part, match, set_aside=True)
+        weights = _weights(block, match.table, weight_column)
         return (
             Tally.of(X, block.lines, new_categories, columns, profile),
-            histogram(X, profile.edges, columns).astype(float),
-            score_histogram(model.score_features(X)[:, -1], profile.score_edges),
+            histogram(X, profile.edges, columns, weights).astype(float),
+            score_histogram(model.score_features(X)[:, -1], profile.score_edges, weights),
+            weights @ weights,
             rejects,
         )
 
     blocks = in_threads(count_block, match.table.parts())
-    tally, counts, score_counts, rejects = next(blocks)
-    for block_tally, block_counts, block_score_counts, block_rejects in blocks:
-        tally += block_tally
-        counts += block_counts
-        score_counts += block_score_counts
-        rejects += block_rejects
-    return tally, counts, score_counts, rejects
+    totals = next(blocks)
+    for of_block in blocks:
+        totals = tuple(map(add, totals, of_block))
+    tally, counts, score_counts, squared_weights, rejects = totals
+    to_rows = score_counts.sum() / (squared_weights or 1)  # what `as_rows` does to weights that are all at hand
+    return tally, counts * to_rows, score_counts * to_rows, rejects
+
+
+def _weights(block: Block, table: Table, column: str | None) -> np.ndarray:
+    """A row that has no weight above 0, as a new application seldom has, counts once."""
+    if not column:
+        return np.ones(len(block.lines))
+    weights = block.numbers(table.places([column]), Roles(decimal=table.roles.decimal)).values[:, 0]
+    return np.where(weights > 0, weights, 1.0)
 
 
 def _directions(model: Model, counts: np.ndarray, score_counts: np.ndarray) -> list[str | None]:

@@ -16,7 +16,7 @@ from fsclf.learning.selection import NoInformation
 from fsclf.learning.trust import passed_on_trust, tempered
 from fsclf.model.model import Model
 from fsclf.model.output import refuse_clashes
-from fsclf.model.profile import Profile
+from fsclf.model.profile import Profile, Scored
 from fsclf.runtime.chunks import thinned
 from fsclf.runtime.files import PathLike
 from fsclf.runtime.provenance import versions
@@ -69,8 +69,8 @@ def _train_classifier(recipe: Recipe, source: Source, *, min_recall: float | Non
         raise fitted.failure or NoInformation
     fitted = tempered(fitted, recipe.steps[-1], passed_on_trust(labelled.table), data.priors)
     used = data.only(fitted.kept) if len(fitted.kept) < data.X.shape[1] else data
-    scores, fresh = _usual_scores(recipe, fitted, labelled)
-    profile = Profile.of(used.X, used.columns, scores[:, -1], fresh)
+    population_weights = data.row_weights * fitted.decision.shift[data.y]
+    profile = Profile.of(used.X, used.columns, population_weights, _usual_scores(recipe, fitted, labelled))
     origin = {
         "data": labelled.table.name,
         "rows": len(data.y),
@@ -94,7 +94,7 @@ def _train_classifier(recipe: Recipe, source: Source, *, min_recall: float | Non
     )
 
 
-def _usual_scores(recipe: Recipe, fitted: FittedRecipe, labelled: Labelled) -> tuple[np.ndarray, bool]:
+def _usual_scores(recipe: Recipe, fitted: FittedRecipe, labelled: Labelled) -> Scored:
     """Probabilities of training rows, and whether new rows of the same population can be expected to score alike.
 
     They cannot be where few rows steered many choices.
@@ -103,8 +103,10 @@ def _usual_scores(recipe: Recipe, fitted: FittedRecipe, labelled: Labelled) -> t
     is_ample = rows >= (FEW_ROWS if labelled.table.roles.selected else ROWS_PER_FEATURE * features)
     memorises = any(getattr(step, "memorises", False) for step in recipe.steps)
     if memorises and fitted.out_of_fold is not None:
-        return fitted.decision.probabilities(fitted.out_of_fold.probabilities), is_ample
-    return fitted.predict_proba(thinned(labelled.data.X, SCORED_ROWS)), is_ample and not memorises
+        held_out, probabilities = fitted.out_of_fold
+        return Scored(held_out, fitted.decision.probabilities(probabilities)[:, -1], is_ample)
+    sample = thinned(np.arange(rows), SCORED_ROWS)
+    return Scored(sample, fitted.predict_proba(labelled.data.X[sample])[:, -1], is_ample and not memorises)
 
 
 def _check_min_recall(recall: float, recipe: Recipe, labelled: Labelled) -> None:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,14 @@ BINS = 10
 COUNTED_ROWS = 100_000
 LEAST_SCORE_BAND = 0.02  # finer bands would tell a forest's out-of-bag votes from its full vote
 USUAL = [0.025, 0.975]
+
+
+class Scored(NamedTuple):
+    """Some of the training rows, with their probabilities of the positive class."""
+
+    rows: np.ndarray
+    scores: np.ndarray
+    fresh: bool  # whether new rows of the same population can be expected to score alike
 
 
 @dataclass(frozen=True)
@@ -32,22 +41,23 @@ class Profile:
     fingerprints: Fingerprints | None = None
 
     @classmethod
-    def of(cls, X: np.ndarray, columns: Columns, scores: np.ndarray, fresh: bool) -> "Profile":
+    def of(cls, X: np.ndarray, columns: Columns, weights: np.ndarray, scored: Scored) -> "Profile":
+        """The `weights` say how much of the population each row stands for. The histograms are the population's."""
         marks = quantiles(thinned(X, SAMPLED_ROWS), [0.5, *USUAL, *np.arange(1, BINS) / BINS])
         medians, usual, deciles = marks[0], marks[1:3], marks[3:]
         extent = Extent.of(measurements(X, columns), usual)
 
         edges = _bin_edges(deciles, extent.ends)
-        counts = histogram(thinned(X, COUNTED_ROWS), edges, columns)
+        counts = histogram(thinned(X, COUNTED_ROWS), edges, columns, as_rows(thinned(weights, COUNTED_ROWS)))
         typical = np.where(columns.levels > 0, counts[:, :-1].argmax(axis=1), medians)
 
-        bands = np.unique(np.floor(np.quantile(scores, np.arange(1, BINS) / BINS) / LEAST_SCORE_BAND))
+        bands = np.unique(np.floor(np.quantile(scored.scores, np.arange(1, BINS) / BINS) / LEAST_SCORE_BAND))
         score_edges = (bands + 0.75) * LEAST_SCORE_BAND  # off the round values at which votes fall
-        score_counts = score_histogram(scores, score_edges)
+        score_counts = score_histogram(scored.scores, score_edges, as_rows(weights[scored.rows]))
 
         hashes = row_hashes(X)
         histograms = edges, counts, score_edges, score_counts
-        return cls(len(X), digest(hashes), typical, usual, *histograms, fresh, extent, Fingerprints.of(hashes))
+        return cls(len(X), digest(hashes), typical, usual, *histograms, scored.fresh, extent, Fingerprints.of(hashes))
 
     @cached_property
     def missing_shares(self) -> np.ndarray:
@@ -67,7 +77,12 @@ def is_date(columns: Columns) -> np.ndarray:
     return np.isin(columns.names, list(columns.dates)) if columns.dates else np.zeros(len(columns.names), bool)
 
 
-def histogram(X: np.ndarray, edges: np.ndarray, columns: Columns) -> np.ndarray:
+def as_rows(weights: np.ndarray) -> np.ndarray:
+    """Weights that add up to the number of equal rows that would be as much evidence (Kish's effective size)."""
+    return weights * (weights.sum() / (weights @ weights or 1))
+
+
+def histogram(X: np.ndarray, edges: np.ndarray, columns: Columns, weights: np.ndarray) -> np.ndarray:
     """For each feature, how many rows fall in each bin and then have each special code, or else have each category.
 
     The last count is of the rows that lack a value.
@@ -88,11 +103,13 @@ def histogram(X: np.ndarray, edges: np.ndarray, columns: Columns) -> np.ndarray:
     places[np.isnan(X)] = width - 1
 
     places += np.arange(features) * width
-    return np.bincount(places.ravel(), minlength=features * width).reshape(-1, width).astype(np.int32)
+    if (weights == 1).all():
+        return np.bincount(places.ravel(), minlength=features * width).reshape(-1, width).astype(np.int32)
+    return np.bincount(places.ravel(), weights.repeat(features), features * width).reshape(-1, width)
 
 
-def score_histogram(scores: np.ndarray, edges: np.ndarray) -> np.ndarray:
-    return np.bincount(np.searchsorted(edges, scores), minlength=len(edges) + 1)
+def score_histogram(scores: np.ndarray, edges: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return np.bincount(np.searchsorted(edges, scores), weights, len(edges) + 1)
 
 
 def _bin_edges(deciles: np.ndarray, ends: np.ndarray) -> np.ndarray:

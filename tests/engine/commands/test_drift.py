@@ -86,3 +86,16 @@ def test_unreadable_rows_are_left_out_so_that_a_nightly_job_reaches_predict(tmp_
     assert "2 of 201 rows cannot be read and are not measured; line 5" in caplog.text
     with pytest.raises(fsclf.DataError, match="no row can be read"):
         fsclf.drift(model, new.assign(debt="lots"))
+
+
+@pytest.mark.parametrize("correction", ["weight", "base_rate"])
+def test_the_population_has_not_drifted_from_a_sample_that_stands_for_it(correction):
+    def sampled(table):
+        is_bad = table.label == "bad"
+        return table.assign(w=np.where(is_bad, 1, 10))[is_bad | (table.index % 10 == 0)]
+
+    population, later = risks(20_000, rate=-3), risks(6000, seed=1, rate=-3)
+    options = {"weight": {"weight": "w"}, "base_rate": {"base_rate": (population.label == "bad").mean(), "drop": "w"}}
+    model = fsclf.train("logistic", sampled(population), positive="bad", **options[correction])
+    assert not fsclf.drift(model, later).to_frame().beyond_chance.any()
+    assert fsclf.drift(model, sampled(later)).to_frame().beyond_chance.any() == (correction == "base_rate")

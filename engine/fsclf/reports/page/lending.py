@@ -7,7 +7,7 @@ import numpy as np
 
 from fsclf.errors import listing
 from fsclf.model.model import Model
-from fsclf.model.profile import score_histogram
+from fsclf.model.profile import as_rows, score_histogram
 from fsclf.reports import summaries
 from fsclf.reports.evaluation import Evaluation, records
 from fsclf.reports.page.section import Check, Section
@@ -74,9 +74,8 @@ def _stability(model: Model, entry: Entry) -> Section:
     column = match_classes(model.classes, entry.run.classes)[-1]
 
     def counts(run: Run) -> np.ndarray:
-        """Rows count alike, as they do in the model's profile."""
         assert run.probabilities is not None
-        return score_histogram(run.probabilities[:, column], profile.score_edges) / run.repeats
+        return score_histogram(run.probabilities[:, column], profile.score_edges, as_rows(run.weights)) / run.repeats
 
     def psi_and_p(run: Run) -> list[float]:
         return stability(profile.score_counts[None], counts(run)[None])[:, 0].tolist()
