@@ -96,13 +96,16 @@ class Lasso(FoldingClassifier):
     def fit_and_hold_out(self, data: Dataset, context: Context, inner: InnerFolds) -> tuple[Chain, OutOfFold]:
         design = Design.of(data, context)
         penalties = self._penalties(design)
-        if inner.data.X.shape == data.X.shape and not inner.leading_steps:
-            inner = replace(inner, data=design.data)  # scaling takes longer than the path, so the folds share it
-        folds = inner.draw(CALIBRATION_FOLDS, most_rows=MOST_ROWS) if self.calibrate or not self.penalty else []
+        folds_have_these_features = inner.data.X.shape == data.X.shape and not inner.leading_steps
+        if folds_have_these_features:  # scaling takes longer than the path, so the folds share it
+            inner = replace(inner, data=design.data)
+        needs_folds = self.calibrate or not self.penalty
+        folds = inner.draw(CALIBRATION_FOLDS, most_rows=MOST_ROWS) if needs_folds else []
         paths = list(in_workers(partial(self._held_out_path, inner, penalties), folds, threads=True))
         if not self.penalty:
             penalties = penalties[: _steps_to_least_loss([losses for losses, _ in paths])]
 
+        # The model is refitted on only the features in use, so that scoring needs no others.
         with blas.on_one_thread():
             kept, steps = self._features_in_use(design, penalties)
             narrow = Design.of(data.only(kept), context)
@@ -123,9 +126,11 @@ class Lasso(FoldingClassifier):
         if self.penalty and self.penalty >= largest:
             raise NoInformation(f"lasso:penalty={self.penalty:g} leaves no feature; the first enters at {largest:.3g}")
         if self.penalty:
-            return np.geomspace(largest, self.penalty, 2 + int(np.log(self.penalty / largest) / np.log(STEP)))[1:]
+            steps = 1 + int(np.log(self.penalty / largest) / np.log(STEP))
+            return np.geomspace(largest, self.penalty, 1 + steps)[1:]
         rows, columns = design.data.X.shape
-        return largest * STEP ** np.arange(1, 1 + (STEPS_IF_WIDE if columns > rows else STEPS_IF_LONG))
+        steps = STEPS_IF_WIDE if columns > rows else STEPS_IF_LONG
+        return largest * STEP ** np.arange(1, 1 + steps)
 
     def _held_out_path(
         self, inner: InnerFolds, penalties: np.ndarray, fold: Fold

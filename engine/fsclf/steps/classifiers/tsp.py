@@ -68,14 +68,16 @@ class TopScoringPairs(FoldingClassifier):
 
         Another platform blurs the votes towards a tie. Only a cut at the tie stays where it is when that happens.
         """
-        free = super().fit_link(scores, rows, data)
-        majority = Softmax(free.slope, (1 - free.slope) * np.log(data.priors))
+        fitted_cut = super().fit_link(scores, rows, data)
+        # The scores hold the log priors already. This bias restores them in full, so a tie gives the priors.
+        cut_at_tie = Softmax(fitted_cut.slope, (1 - fitted_cut.slope) * np.log(data.priors))
 
         def is_right(link: Softmax) -> np.ndarray:
             return (link.predict_proba(scores) / data.priors).argmax(axis=1) == data.y[rows]
 
-        gains = data.balancing_weights[rows] * (is_right(free).astype(float) - is_right(majority))
-        return free if gains.sum() > CLEAR_GAIN * np.linalg.norm(gains) else majority
+        gains = data.balancing_weights[rows] * (is_right(fitted_cut).astype(float) - is_right(cut_at_tie))
+        standard_error = np.linalg.norm(gains)
+        return fitted_cut if gains.sum() > CLEAR_GAIN * standard_error else cut_at_tie
 
     @property
     def _sizes(self) -> tuple[int, ...]:
@@ -90,8 +92,8 @@ class TopScoringPairs(FoldingClassifier):
 
     def _best_pairs(self, ranked: Dataset) -> list[list[Pair]]:
         """For each class that has a score, its pairs from the strongest down."""
-        sides = ranked.scored_classes.astype(int).T
-        return [best_pairs(ranked, in_class, self._sizes[-1], self.candidates, self.reuse) for in_class in sides]
+        memberships = ranked.scored_classes.astype(int).T
+        return [best_pairs(ranked, in_class, self._sizes[-1], self.candidates, self.reuse) for in_class in memberships]
 
 
 def _chain(by_class: list[list[Pair]], size: int, data: Dataset) -> Chain:

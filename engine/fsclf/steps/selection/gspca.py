@@ -43,7 +43,7 @@ class GroupedSparsePca(SparsePca):
         if len(group.sources) < 2:
             return
         names = [data.columns.names[at] for at in group.sources]
-        for column in np.lexsort((names, -typicality(group.Z).round(DIGITS))):
+        for column in np.lexsort((np.array(names), -typicality(group.Z).round(DIGITS))):
             if outcome.selected[group.sources[column]]:
                 correlations = np.abs(group.Z[:, column] @ group.Z).round(DIGITS)
                 is_twin = (correlations > self.twins) & outcome.selected[group.sources]

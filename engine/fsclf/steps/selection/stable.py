@@ -64,9 +64,8 @@ class Stable:
             return outcome
         frequencies = self._frequencies(sample(data, MOST_ROWS, context.seed).only(tested), context)
         scores, expected_false = integrate(frequencies, self.splits)
-        frequencies, scores, expected_false = (
-            part[..., : len(tested)] for part in (frequencies, scores, expected_false)
-        )
+        real = slice(len(tested))  # the columns of noise that filled up a narrow table have served their purpose
+        frequencies, scores, expected_false = frequencies[:, real], scores[real], expected_false[real]
         outcome.scores[tested] = scores
         outcome.note("frequency", tested, frequencies.max(axis=0))
 
@@ -85,8 +84,8 @@ class Stable:
         prepared = encoded(data, context.scale)
         noise = np.arange(data.X.shape[1], LEAST_FEATURES)
         X = np.hstack([prepared.X, rng.normal(size=(len(data.y), len(noise)))], dtype=np.float32)
-        count = partial(_count_choices, data.with_features(X, "x"), np.append(prepared.sources, noise))
-        counts = track(in_workers(count, tasks, threads=True), "stable: halves", len(tasks))
+        count_choices = partial(_count_choices, data.with_features(X, "x"), np.append(prepared.sources, noise))
+        counts = track(in_workers(count_choices, tasks, threads=True), "stable: halves", len(tasks))
         return sum(counts, np.zeros(())) / len(halves)
 
 
@@ -95,8 +94,9 @@ def integrate(frequencies: np.ndarray, splits: int) -> tuple[np.ndarray, np.ndar
 
     This is the paper's quadratic criterion, with equal weight on every penalty of a logarithmic grid.
     """
-    features, chosen = frequencies.shape[1], frequencies.sum(axis=1)
-    bounds = chosen**2 / (splits * features) + (splits - 1) / splits * chosen**4 / features**3
+    features = frequencies.shape[1]
+    mean_chosen = frequencies.sum(axis=1)  # how many features a half chooses, at each penalty
+    bounds = mean_chosen**2 / (splits * features) + (splits - 1) / splits * mean_chosen**4 / features**3
     integrals = SAFETY_FACTOR * np.cumsum(bounds) / np.arange(1, len(bounds) + 1)
     steps = max(1, int((np.maximum.accumulate(integrals) <= CUTOFF).sum()))
     stability = np.square(np.maximum(2 * frequencies[:steps] - 1, 0)).mean(axis=0)
@@ -120,8 +120,9 @@ def _adaptive_paths(half: Dataset) -> Iterator[tuple[int, np.ndarray]]:
     """Each step of each class's path, with the columns in use. The classes share their penalties."""
     rows = len(half.y)
     problems = one_against_rest(half, l1_ratio=rows / (rows + FIRST_RIDGE_ROWS))
-    penalties = FIRST_PATH * max(problem.largest_penalty for problem in problems)
-    adaptive = [_reweighted(problem, penalties) for problem in problems if problem.largest_penalty > 2 * penalties[-1]]
+    first_penalties = FIRST_PATH * max(problem.largest_penalty for problem in problems)
+    informative = [problem for problem in problems if problem.largest_penalty > 2 * first_penalties[-1]]
+    adaptive = [_reweighted(problem, first_penalties) for problem in informative]
     penalties = ADAPTIVE_PATH * max((problem.largest_penalty for problem, _ in adaptive), default=0)
     for problem, columns in adaptive:
         for step, solution in enumerate(problem.path(penalties, TOLERANCE)):

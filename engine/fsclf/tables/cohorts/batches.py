@@ -98,8 +98,9 @@ def standardise(data: Dataset, text: Text, roles: Roles) -> tuple[Dataset, list[
         message = f"{roles.batch!r} is taken for the batch, and features are standardised within it; see --batch none"
         findings.append(Finding.warning("batch", column, message))
     if small := [names[batch] for batch in np.flatnonzero(sizes < FEWEST_ROWS)]:
-        report = Finding.warning if roles.batch_is_guessed else Finding.stop
-        findings.append(report("small_batch", column, f"column {roles.batch!r}: {small_batches_problem(small, roles)}"))
+        warn_or_stop = Finding.warning if roles.batch_is_guessed else Finding.stop
+        message = f"column {roles.batch!r}: {small_batches_problem(small, roles)}"
+        findings.append(warn_or_stop("small_batch", column, message))
     large = np.flatnonzero(sizes >= FEWEST_ROWS)
     if not len(large):
         return replace(data, batches=batches), findings
@@ -135,17 +136,18 @@ def sides_of_fold(data: Dataset, train: np.ndarray, test: np.ndarray) -> tuple[D
 
 def _uneven_classes(data: Dataset, members: list[np.ndarray], names: list[str], column: list[str]) -> list[Finding]:
     """Centring a batch that is mostly of one class takes some of that class's signal away."""
-    labels = {name: y for name, rows in zip(names, members) if len(y := data.y[rows][data.y[rows] >= 0])}
+    labelled = {name: rows[data.y[rows] >= 0] for name, rows in zip(names, members)}
+    labels = {name: data.y[rows] for name, rows in labelled.items() if len(rows)}
     if len(labels) < 2:
         return []
     shares = np.array([np.bincount(y, minlength=len(data.classes)) / len(y) for y in labels.values()])
-    widest = int(np.ptp(shares, axis=0).argmax())
-    of_class = dict(zip(labels, shares[:, widest]))
+    most_uneven = int(np.ptp(shares, axis=0).argmax())
+    of_class = dict(zip(labels, shares[:, most_uneven]))
     most, least = max(of_class, key=of_class.__getitem__), min(of_class, key=of_class.__getitem__)
     if of_class[most] - of_class[least] < UNEVEN_SHARES:
         return []
     message = (
-        f"class {data.classes[widest]!r} is {of_class[most]:.0%} of batch {most!r} but {of_class[least]:.0%} of "
-        f"{least!r}, so standardising the batches removes some of its signal too"
+        f"class {data.classes[most_uneven]!r} is {of_class[most]:.0%} of batch {most!r} but {of_class[least]:.0%} "
+        f"of {least!r}, so standardising the batches removes some of its signal too"
     )
     return [Finding.warning("uneven_batches", column, message)]

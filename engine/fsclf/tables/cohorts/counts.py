@@ -27,13 +27,15 @@ from fsclf.tables.table import Block, Table
 
 LIBRARY_SIZE = "library_size"  # the column that keeps each sample's total once most genes are gone
 
-FEWEST_GENES, MANY_GENES = 100, 2_000
+FEWEST_GENES = 100
+MANY_GENES = 2_000  # with fewer, a table must also have a gene for every two rows to be taken for counts
 SAMPLED_ROWS = 20
 LEAST_SPREAD = 10  # of the genes' means, from the low end to the high
 LEAST_LIBRARY = 1_000
 BEYOND_A_BYTE = 256  # pixels, genotypes and logarithms stay below this
 
-FLOOR_READS, SHALLOW_SHARE = 5, 0.1
+SHALLOW_SHARE = 0.1  # the quantile of the library sizes that counts as shallow
+FLOOR_READS = 5  # in such a library
 FEWEST_SAMPLES_ABOVE_FLOOR = 3
 FAILED_RATIO = 50  # a library has failed if it is this many times smaller than the shallow ones
 THINNED_RATIO, CONFOUNDED_RATIO = 1.25, 5  # between the median depths of two classes
@@ -108,9 +110,8 @@ def normalise(table: Table, data: Dataset, from_sample_sheet: set[str], lines: n
     clinical = _clinical_features(table, data, from_sample_sheet)
     is_gene = np.array([name not in clinical for name in data.columns.names], bool)
     sample = thinned(data.X, SAMPLED_ROWS)[:, is_gene]
-    if not (
-        roles.counts or are_counts(sample, data.columns.names) or (has_sizes and _are_part_of_counts(table, sample))
-    ):
+    is_declared = roles.counts == YES
+    if not (is_declared or are_counts(sample, data.columns.names) or _are_part_of_counts(table, sample)):
         return Normalised(table, data, None, [])
     genes = data.X[:, is_gene]
     if ((genes < 0) & is_number(genes)).any():
@@ -123,8 +124,8 @@ def normalise(table: Table, data: Dataset, from_sample_sheet: set[str], lines: n
         sizes = totals(genes)
         table = with_columns(table, {LIBRARY_SIZE: [f"{size:.0f}" for size in sizes]}, lines)
         table = table.with_roles(genes=is_gene.sum())
-    kept_shares, findings = _shares_to_keep(sizes, data, insisted=roles.counts == YES)
-    if not roles.counts:
+    kept_shares, findings = _shares_to_keep(sizes, data, insisted=is_declared)
+    if not is_declared:
         findings += _failed_libraries(table, sizes, data.y >= 0, lines)
     genes, sizes = _thinned_counts(genes, kept_shares), sizes * kept_shares
     floor = float(FLOOR_READS * 1e6 / max(np.quantile(sizes, SHALLOW_SHARE), 1))
@@ -133,7 +134,7 @@ def normalise(table: Table, data: Dataset, from_sample_sheet: set[str], lines: n
 
     is_rare = is_gene & ((np.log2(floor) < X).sum(axis=0) < FEWEST_SAMPLES_ABOVE_FLOOR)
     rare = {data.columns.names[at] for at in np.flatnonzero(is_rare)} - roles.named_features
-    if not roles.counts:
+    if not is_declared:
         left_out = f", less {len(rare):,} that are too rare for the shallowest samples" if rare else ""
         message = (
             f"the features look like sequencing counts, so they become log2 counts per million{left_out}; "
@@ -165,10 +166,13 @@ def _failed_libraries(table: Table, sizes: np.ndarray, has_label: np.ndarray, li
 
 def _are_part_of_counts(table: Table, sample: np.ndarray) -> bool:
     """Whether a table with library sizes is a few genes' counts, as `select --plain` writes, with no word of that."""
+    if LIBRARY_SIZE not in table.names:
+        return False
     sizes = table.first_block().numbers(table.places([LIBRARY_SIZE]), table.roles).values
-    fit = sample.size > 0 and sample.min() >= 0 and np.median(sizes) >= max(LEAST_LIBRARY, np.median(totals(sample)))
+    least_size = max(LEAST_LIBRARY, np.median(totals(sample)))
+    fit_in_libraries = sample.size > 0 and sample.min() >= 0 and np.median(sizes) >= least_size
     are_whole = np.array_equal(sample, sample.round())
-    return bool(fit and (are_whole or (sample.shape[1] < FEWEST_GENES and could_be_counts(sample))))
+    return bool(fit_in_libraries and (are_whole or (sample.shape[1] < FEWEST_GENES and could_be_counts(sample))))
 
 
 def _clinical_features(table: Table, data: Dataset, from_sample_sheet: set[str]) -> set[str]:

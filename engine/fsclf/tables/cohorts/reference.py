@@ -20,7 +20,7 @@ from fsclf.tables.table import Block, Table
 MOMENT_ROWS = 5_000
 NO_FLOOR = 1e-6  # per million; it only keeps the logarithm of 0 finite
 USUAL_FLOOR = 0.1  # for a model that was not trained on counts; a few reads in a usual library
-SIMILAR_GENES, OTHER_GENES = 1.25, 4  # times as many genes as training had, or as few
+GENE_RATIO_TO_WARN, GENE_RATIO_TO_STOP = 1.25, 4  # times as many genes as training had, or as few
 
 
 @dataclass(frozen=True)
@@ -74,12 +74,7 @@ def _with_counts_normalised(
         return match
     is_text = words.all(axis=0)
     genes, first_rows = genes[~is_text], first_rows[:, ~is_text]
-    if table.roles.counts == YES or (has_sizes and trained_on_counts):
-        are_counts = True
-    else:  # of a table that is expected to be counts, whole numbers are evidence enough
-        are_whole = np.array_equal(first_rows, first_rows.round(), equal_nan=True)
-        as_expected = trained_on_counts and are_whole and counts.could_be_counts(first_rows)
-        are_counts = as_expected or counts.are_counts(first_rows, [table.header[place] for place in genes])
+    are_counts = _holds_counts(table, genes, first_rows, trained_on_counts)
 
     if not (unit_free or by_batch):
         if not has_sizes and trained.genes:
@@ -111,6 +106,16 @@ def _with_counts_normalised(
     return replace(match, adjustments=(*match.adjustments, normalise))
 
 
+def _holds_counts(table: Table, genes: np.ndarray, first_rows: np.ndarray, expects_counts: bool) -> bool:
+    """For a model that expects counts, library sizes or whole numbers are evidence enough."""
+    if table.roles.counts == YES:
+        return True
+    are_whole = np.array_equal(first_rows, first_rows.round(), equal_nan=True)
+    if expects_counts and (LIBRARY_SIZE in table.names or (are_whole and counts.could_be_counts(first_rows))):
+        return True
+    return counts.are_counts(first_rows, [table.header[place] for place in genes])
+
+
 def _check_depth(table: Table, block: Block, sizes: np.ndarray, least_size: float) -> None:
     """A sample with next to no reads would get a confident score, as if every gene were switched off."""
     if len(failed := np.flatnonzero(sizes < least_size)):
@@ -133,12 +138,12 @@ def _check_gene_count(table: Table, count: int, in_training: int) -> None:
     """A total over other genes is another total, which shifts every value."""
     ratio = max(count, in_training) / max(min(count, in_training), 1)
     evidence = f"{table.name} has {count:,} genes, and the model's counts were shares of {in_training:,}"
-    if ratio > OTHER_GENES:
+    if ratio > GENE_RATIO_TO_STOP:
         raise DataError(
             f"{evidence}; give the same genes or each sample's total as a column {LIBRARY_SIZE}, "
             "score a whole cohort with --batch all, or train `tsp`"
         )
-    if ratio > SIMILAR_GENES:
+    if ratio > GENE_RATIO_TO_WARN:
         log.warning(f"{evidence}; unless the difference is in rare genes, add a column {LIBRARY_SIZE} of their totals")
 
 
