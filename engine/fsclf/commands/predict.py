@@ -126,7 +126,8 @@ class Predictions(Writable):
                 return column_named(table, named_now, option)
             return None if remembered is None else find_as_trained(table, remembered, trained)
 
-        target = column(named.target, trained.target, "--target")
+        is_a_feature = named.target in self.scoring.model.columns.names  # as the only column of --labels may be
+        target = column(None if is_a_feature else named.target, trained.target, "--target")
         group = column(named.named_group, trained.group_by, "--group-by")
         time = column(named.time, trained.time, "--time")
         weight = column(named.weight, trained.weight, "--weight")

@@ -42,7 +42,8 @@ def test_one_patient_is_scored_from_a_series_or_from_a_file_with_covariates_besi
     for patient in (GENES.S3, path):
         alone = fsclf.predict(model, patient, labels=SHEET.loc[["S3"]]).to_frame()
         assert alone.p_well.tolist() == [in_cohort]
-    assert fsclf.predict(model, path, labels=SHEET.loc[["S3"], ["age"]]).to_frame().p_well.tolist() == [in_cohort]
+    with_only_an_age = fsclf.predict(model, path, labels=SHEET.age[["S3"]]).to_frame()
+    assert with_only_an_age.p_well.tolist() == [in_cohort] and "actual" not in with_only_an_age
 
 
 def test_genes_as_rows_are_found_in_another_letter_case():
