@@ -73,17 +73,16 @@ class Discretiser:
         starts = np.cumsum(sizes) - sizes  # of each interval's candidates in `positions`
         positions = candidates[np.arange(sizes.sum()) + np.repeat(first - starts, sizes)]
 
-        left_total, right_total = np.zeros((2, len(positions)), counts_before.dtype)
-        bits = np.zeros(len(positions))
-        for running in counts_before:
-            here = running[positions]
-            left, right = here - np.repeat(running[low], sizes), np.repeat(running[high], sizes) - here
-            bits -= self._n_log_n(left) + self._n_log_n(right)
-            left_total += left
-            right_total += right
-        bits += self._n_log_n(left_total) + self._n_log_n(right_total)
+        def bits_of_sides(at_low: np.ndarray, at_cut: np.ndarray, at_high: np.ndarray) -> np.ndarray:
+            return self._n_log_n(at_cut - np.repeat(at_low, sizes)) + self._n_log_n(np.repeat(at_high, sizes) - at_cut)
 
-        near_least = np.minimum.reduceat(bits, starts) + TIE * (left_total[starts] + right_total[starts])
+        places = low, positions, high  # without weights, a position is also the number of rows before it
+        totals = places if self.data.weights is None else [counts_before[:, at].sum(axis=0) for at in places]
+        bits = bits_of_sides(*totals)
+        for running in counts_before:
+            bits -= bits_of_sides(running[low], running[positions], running[high])
+
+        near_least = np.minimum.reduceat(bits, starts) + TIE * (totals[2] - totals[0])
         best = np.flatnonzero(bits <= np.repeat(near_least, sizes))
         return positions[best[np.searchsorted(best, starts)]]
 
