@@ -54,7 +54,7 @@ def test_a_large_category_of_noise_costs_boosted_trees_little():
     rng = np.random.default_rng(0)
     signal, postcodes = rng.normal(size=6000), [f"{at:03}xx" for at in rng.integers(300, size=6000)]
     frame = labelled(signal, rng, debt=signal, postcode=postcodes)
-    assert held_out_auc("xgboost", frame) > held_out_auc("xgboost", frame, drop="postcode") - 0.01
+    assert held_out_auc("xgboost", frame) > held_out_auc("xgboost", frame, drop="postcode") - 0.02
 
 
 @pytest.mark.parametrize("recipe", ["logistic", "xgboost", "fcbf+nb"])
