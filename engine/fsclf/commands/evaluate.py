@@ -91,16 +91,16 @@ def evaluate(
         tests += own_tests
     tests += [test for table in tables for test in passed_on_tests(table)]
     tests += tests_across(results, metric)
+
+    def cutoffs_of(entry: Entry) -> list[dict[str, Any]]:
+        return cutoff_table.cutoffs(entry.run, cutoff_table.costs(entry.run, cost, model), model)
+
     return Evaluation(
         results,
         tests,
         metric,
         entries,
-        cutoffs=_sheet(
-            entries, lambda entry: cutoff_table.cutoffs(entry.run, cutoff_table.costs(entry.run, cost, model))
-        )
-        if cutoffs
-        else None,
+        cutoffs=_sheet(entries, cutoffs_of) if cutoffs else None,
         fairness=_sheet(entries, partial(fairness_table.fairness, column=fairness)) if fairness else None,
         model=model,
         cost=cost,

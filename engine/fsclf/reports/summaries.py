@@ -11,6 +11,7 @@ from fsclf.validation.results import Result
 HEADLINE = ("balanced_accuracy", "roc_auc", "pr_auc", "recall", "specificity", "f1", "brier")
 RATES = {"mean_probability": "mean_p", "observed_rate": "observed"}
 CLASS_FIGURES = ("precision", "recall", "specificity", "f1")
+CUTOFF_FIGURES = ("approval_rate", "threshold", "points", "bad_rate", "bads_caught", "cost")
 MOST_CONFUSED = 20  # classes; the whole matrix of more is left to the JSON
 LEVEL = 0.05
 FOUR_FIFTHS = 0.8
@@ -105,12 +106,17 @@ def survival(evaluation: Evaluation, results: list[Result]) -> list[Summary]:
 
 
 def cutoffs(title: str, rows: Sequence[Mapping[str, Any]]) -> Summary:
-    header = ["approval_rate", "threshold", "bad_rate", "bads_caught", "cost"]
-    cells = [[row[name] for name in header] for row in rows]
-    for row in cells:
-        row[1] = row[1] and f"{row[1]:#.4g}"
+    header = [name for name in CUTOFF_FIGURES if name in rows[0]]
+
+    def cell(name: str, value: float | None) -> Any:
+        if value is None or name not in ("threshold", "points"):
+            return value
+        return f"{value:#.4g}" if name == "threshold" else int(value)
+
+    cells = [[cell(name, row[name]) for name in header] for row in rows]
     cheapest = min(rows, key=lambda row: row["cost"])
-    note = f"A row is declined from the threshold up. The cost is least at {cheapest['approval_rate']:.0%} approved."
+    declined = "from the threshold up, or below the points" if "points" in header else "from the threshold up"
+    note = f"A row is declined {declined}. The cost is least at {cheapest['approval_rate']:.0%} approved."
     return Summary(title, header, cells, [note])
 
 

@@ -4,6 +4,8 @@ from typing import Any, NotRequired, TypedDict, cast
 
 import numpy as np
 
+from fsclf.errors import DataError
+from fsclf.tables.cells.periods import to_days
 from fsclf.validation.metrics.confusion import against_the_rest
 from fsclf.validation.metrics.estimate import Estimate
 from fsclf.validation.metrics.scoring import METRICS, estimates, point_scores
@@ -11,6 +13,7 @@ from fsclf.validation.predictions.reading import Entry
 from fsclf.validation.run import Run, count_distinct, members, merged_periods
 
 MOST_PERIODS, RUNS_OF_PERIODS = 120, 24  # more periods than the first, such as days, are merged into so many runs
+CALENDAR = {1: "{}-{:02}", 3: "{}Q{}", 12: "{}"}  # how a period of so many months is written
 
 
 class Result(TypedDict):
@@ -89,12 +92,31 @@ def periods(run: Run, names: tuple[str, ...]) -> dict[str, np.ndarray]:
     """The positions of each period's predictions, in order of time."""
     if (period := run.period) is None:
         return {}
+    if count_distinct(period) > MOST_PERIODS and (by_calendar := _by_calendar(period, names)):
+        return by_calendar
     runs = period if count_distinct(period) <= MOST_PERIODS else merged_periods(period, RUNS_OF_PERIODS)
     named = {}
     for rows in members(runs):
         first, last = names[period[rows].min()], names[period[rows].max()]
         named[first if first == last else f"{first} to {last}"] = rows
     return named
+
+
+def _by_calendar(period: np.ndarray, names: tuple[str, ...]) -> dict[str, np.ndarray]:
+    """The positions of each month, or else quarter or year, if the periods are dates that fill a few of those."""
+    try:
+        days = to_days(names, "")[period]
+    except DataError:
+        return {}
+    if np.isnan(days).any():
+        return {}
+    months = days.astype("datetime64[D]").astype("datetime64[M]").astype(int)
+    for length, spelling in CALENDAR.items():
+        parts = members(months // length)
+        if 1 < len(parts) <= RUNS_OF_PERIODS:
+            years, within = np.divmod([months[rows[0]] for rows in parts], 12)
+            return dict(zip(map(spelling.format, 1970 + years, 1 + within // length), parts))
+    return {}
 
 
 def defined(value: float) -> float | None:

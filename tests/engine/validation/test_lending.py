@@ -8,6 +8,7 @@ from scipy import stats
 import fsclf
 from fsclf.validation.lending.calibration import calibration
 from made_up import frame as read_csv
+from made_up import risks
 from made_up_predictions import calibrated, predictions, scored
 
 
@@ -25,6 +26,34 @@ def test_each_cutoff_is_what_its_threshold_does():
             np.average(4 * (bad & approved) + (~bad & ~approved), weights=weights),
         ]
         assert [row.approval_rate, row.bad_rate, row.bads_caught, row.cost] == pytest.approx(expected)
+
+
+def test_a_scorecards_cutoffs_are_also_in_points():
+    card = fsclf.train("scorecard", risks(1500), base_rate=0.05)
+    scores = fsclf.predict(card, risks(800, seed=1)).to_frame()
+    cutoffs = fsclf.evaluate(scores, cutoffs=True, model=card).cutoffs.to_frame().dropna(subset="threshold")
+    assert [(scores.points >= least).mean() for least in cutoffs.points] == pytest.approx(list(cutoffs.approval_rate))
+
+
+def test_ages_are_compared_in_bands():
+    ages = [*map(str, np.arange(1000) % 50 + 20), *[""] * 30, *["refused"] * 30]
+    groups = fsclf.evaluate(scored(*calibrated(1060), age=ages), fairness="age").fairness.to_frame()
+    bands = {f"{low} to {low + 9}": 200 for low in range(20, 70, 10)}
+    assert list(zip(groups.group, groups.rows)) == [*bands.items(), ("(blank)", 30), ("refused", 30)]
+
+
+def test_a_handful_of_lucky_rows_is_not_the_measure_of_the_others():
+    bad, risk = calibrated(1000)
+    sex = np.where(np.argsort(np.argsort(risk)) < 3, "X", np.tile(["F", "M"], 500))
+    frame = scored(bad, risk, threshold=np.median(risk), sex=sex)
+    assert fsclf.evaluate(frame, fairness="sex").fairness.to_frame().approval_ratio.min() > 0.8
+
+
+@pytest.mark.parametrize(("days", "first", "count"), [(365, "2021-01", 12), (1095, "2021Q1", 12), (3650, "2021", 10)])
+def test_days_are_gathered_by_the_calendar(days, first, count):
+    issued = pd.date_range("2021-01-01", periods=days).strftime("%d/%m/%Y")
+    periods = fsclf.evaluate(scored(*calibrated(days), issued=issued), time="issued").results[0]["periods"]
+    assert (next(iter(periods)), len(periods)) == (first, count)
 
 
 def applicants():
@@ -59,7 +88,7 @@ def test_approval_rates_count_the_declined_who_have_no_label():
     ("frame", "options", "message"),
     [
         (predictions(), {"fairness": "sex"}, "--keep"),
-        (predictions(300).assign(income=range(300)), {"fairness": "income"}, "bands"),
+        (predictions(300).assign(town=[f"t{at}" for at in range(300)]), {"fairness": "town"}, "bands"),
         (scored(*calibrated(80))[["actual", "predicted", "p_1", "p_0"]], {"cutoffs": True}, "--positive"),
         (predictions(classes=3), {"cutoffs": True}, "two classes"),
         (predictions()[["actual", "predicted"]], {"cutoffs": True}, "probabilities"),

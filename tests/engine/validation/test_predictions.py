@@ -82,9 +82,9 @@ def test_the_labels_of_training_serve_evaluate_too():
 def test_periods_are_in_order_of_time_and_days_are_merged():
     months = predictions().assign(month=np.repeat(["Mar-2016", "Dec-2015", "Jan-2016", "Feb-2016"], 20))
     assert list(result(months, time="month")["periods"]) == ["Dec-2015", "Jan-2016", "Feb-2016", "Mar-2016"]
-    days = predictions(480).assign(day=pd.date_range("2020-01-01", periods=480).astype(str))
+    days = predictions(480).assign(day=range(1, 481))
     periods = result(days, time="day")["periods"]
-    assert (len(periods), next(iter(periods))) == (24, "2020-01-01 to 2020-01-20")
+    assert (len(periods), next(iter(periods))) == (24, "1 to 20")
 
 
 def test_requirements_know_which_way_is_better():

@@ -116,7 +116,7 @@ def _cutoffs(evaluation: Evaluation, entry: Entry) -> Section:
             f"of {approved_bads / approved:.2%}, and catch {declined_bads / (approved_bads + declined_bads):.1%} of "
             "the bads."
         )
-    table = summaries.cutoffs("", cutoffs(run, cost_matrix))
+    table = summaries.cutoffs("", cutoffs(run, cost_matrix, evaluation.model))
     return Section("Cut-offs", text, tables=[table])
 
 

@@ -1,6 +1,5 @@
 """The sections that only the model can fill: what it is, what it computes, and what was found in its training table."""
 
-import math
 from itertools import groupby
 from typing import Any
 
@@ -10,6 +9,7 @@ from fsclf.reports.evaluation import records
 from fsclf.reports.page.formula import formula
 from fsclf.reports.page.section import Check, Section
 from fsclf.reports.summaries import Summary
+from fsclf.validation.lending.cutoffs import least_points
 from fsclf.validation.predictions.reading import Entry
 
 MOST_NAMED = 60  # features
@@ -66,9 +66,7 @@ def _cutoff(model: Model) -> str:
     threshold = (false_alarm - right_negative) / (false_alarm - right_negative + miss - right_positive)
     cutoff = f"{model.classes[-1]} is predicted from a probability of {threshold:.4g} up, {rule}"
     if model.anatomy.has_points and 0 < threshold < 1:
-        scale = model.chain.notes["points_scale"]
-        points = scale["points"] + scale["double"] * math.log2((1 - threshold) / threshold / scale["odds"])
-        cutoff += f"; that is below {points:.1f} points"
+        cutoff += f"; that is below {least_points(model, threshold):.0f} points"
     return cutoff
 
 

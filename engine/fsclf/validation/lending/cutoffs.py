@@ -15,10 +15,11 @@ if TYPE_CHECKING:
 APPROVAL_RATES = np.arange(1, 21) / 20
 
 
-def cutoffs(run: Run, cost_matrix: np.ndarray) -> list[dict[str, Any]]:
+def cutoffs(run: Run, cost_matrix: np.ndarray, model: "Model | None") -> list[dict[str, Any]]:
     """A row for every 5% of approvals. A row is declined if its probability is at or above the threshold.
 
-    Rows of equal probability are approved together, so an approval rate may lie above its step.
+    Rows of equal probability are approved together, so an approval rate may lie above its step. With a
+    scorecard, `points` is the same cut-off on its scale: the lowest score that is approved.
     """
     risks, level = np.unique(run.risk, return_inverse=True)
     goods, bads = (np.cumsum(np.bincount(level, run.weights * (run.actual == label))) for label in (0, 1))
@@ -33,7 +34,15 @@ def cutoffs(run: Run, cost_matrix: np.ndarray) -> list[dict[str, Any]]:
         "bads_caught": ratio(bads[-1] - bads[last], bads[-1]),
         "cost": np.tensordot(cost_matrix, outcomes) / total,
     }
+    if model is not None and model.anatomy.has_points and match_classes(run.classes, model.classes)[-1] == 1:
+        columns["points"] = least_points(model, columns["threshold"])
     return [dict(zip(columns, map(defined, row))) for row in zip(*columns.values())]
+
+
+def least_points(scorecard: "Model", thresholds: np.ndarray) -> np.ndarray:
+    """The lowest whole score whose probability is below each threshold."""
+    scale, odds = scorecard.chain.notes["points_scale"], (1 - thresholds) / thresholds
+    return np.floor(scale["points"] + scale["double"] * np.log2(odds / scale["odds"])) + 1
 
 
 def costs(run: Run, rule: str | float | None, model: "Model | None") -> np.ndarray:

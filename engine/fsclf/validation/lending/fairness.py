@@ -11,6 +11,7 @@ from fsclf.validation.metrics.scoring import estimates
 from fsclf.validation.predictions.reading import Entry
 from fsclf.validation.run import Run, members
 
+LEAST_SHARE = 0.02  # a smaller group may be all approved by luck, so the others are not measured against it
 FIGURES = (
     "approval_rate",
     "approval_ratio",
@@ -34,7 +35,8 @@ def fairness(entry: Entry, column: str) -> list[dict[str, Any]]:
     assert scored.segment is not None
     runs = {entry.segment_names[scored.segment[rows[0]]]: scored.only(rows) for rows in members(scored.segment)}
     approvals = {name: _approval_rate(run) for name, run in runs.items()}
-    highest = max(approvals.values(), key=lambda figure: figure.value or 0)
+    large = [name for name, run in runs.items() if run.weights.sum() >= LEAST_SHARE * scored.weights.sum()]
+    highest = max((approvals[name] for name in large or runs), key=lambda figure: figure.value or 0)
     table = []
     for name, run in runs.items():
         labelled = run.labelled

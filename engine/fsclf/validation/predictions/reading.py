@@ -22,9 +22,10 @@ from fsclf.tables.table import Table, TextBlock
 from fsclf.tables.weights import read_weights
 from fsclf.validation.inference.uncertainty import Uncertainty
 from fsclf.validation.predictions.outcomes import Coded, Sides, read_numbers, read_outcomes
-from fsclf.validation.run import Run, members
+from fsclf.validation.run import Run, members, merged_periods
 
 MOST_SEGMENTS = 100
+MOST_CODES, BANDS = 20, 5  # more numbers than the first are measurements, such as ages, and are put in so many bands
 
 
 @dataclass(frozen=True)
@@ -193,6 +194,8 @@ def _segments(table: Table, column: Coded) -> tuple[np.ndarray, tuple[str, ...]]
     names: dict[str, str] = {}
     for key, cell in zip(keys, column.cells):
         names.setdefault(key, cell.strip() if key else "(blank)")
+    if sum(map(is_plain, names)) > MOST_CODES:
+        keys, names = _in_bands(keys, names, np.bincount(column.codes))
     if len(names) > MOST_SEGMENTS:
         raise DataError(
             f"{table.name}: {column.name!r} has {len(names):,} different values, and --fairness compares up to "
@@ -200,6 +203,21 @@ def _segments(table: Table, column: Coded) -> tuple[np.ndarray, tuple[str, ...]]
         )
     places = {key: at for at, key in enumerate(sorted(names, key=_natural_order))}
     return np.array([places[key] for key in keys])[column.codes], tuple(names[key] for key in places)
+
+
+def _in_bands(keys: list[str], names: dict[str, str], rows: np.ndarray) -> tuple[list[str], dict[str, str]]:
+    """The keys and names with the numbers in bands of about equally many rows. A band's key is its lowest number."""
+    numbers = sorted(filter(is_plain, names), key=float)
+    places = {number: at for at, number in enumerate(numbers)}
+    place_of_row = np.repeat([places.get(key, -1) for key in keys], rows)
+    place_of_row = place_of_row[place_of_row >= 0]
+    band_names = {key: name for key, name in names.items() if key not in places}
+    band_of: dict[str, str] = {}
+    for in_band in members(merged_periods(place_of_row, BANDS)):
+        band = numbers[place_of_row[in_band].min() : place_of_row[in_band].max() + 1]
+        band_names[band[0]] = " to ".join(dict.fromkeys([names[band[0]], names[band[-1]]]))
+        band_of |= dict.fromkeys(band, band[0])
+    return [band_of.get(key, key) for key in keys], band_names
 
 
 def _parts(rows: np.ndarray, column: Coded | None) -> dict[str, np.ndarray]:
