@@ -107,9 +107,10 @@ class Checks:
     def _strays(self) -> np.ndarray:
         """The count of values outside the training range, for each feature in which chance does not explain them."""
         tally = self.tally
-        # If new rows are like the old, the k largest of all the values are new with at most this chance to the power k.
-        chance_of_one = tally.rows / (tally.rows + self.profile.rows * (1 - self.profile.missing_shares))
-        chance = chance_of_one ** np.maximum(tally.below, tally.above)
+        # Pool the new values with those of training. If they are alike, each of the k most extreme is a new one
+        # with a chance of at most the new rows' share.
+        share_of_new = tally.rows / (tally.rows + self.profile.rows * (1 - self.profile.missing_shares))
+        chance = share_of_new ** np.maximum(tally.below, tally.above)
         too_many = chance < BY_CHANCE / (2 * len(chance))
         too_far = (tally.far > 0) & (len(chance) < units.WIDE)  # among thousands of genes, one is always far out
         return (tally.below + tally.above) * (too_many | too_far)

@@ -75,21 +75,24 @@ class AdditiveFit:
 
     def discount_grouping(self, term: Term, categories: Term) -> None:
         """Set the credibility of a term whose bins join these categories, and take its effects back to their mean."""
-        self.set_effects(term, np.full(len(term.rows), np.average(term.effects, weights=term.rows)))
+        self._flatten(term)
         gradient, information = categories.total(self._gradient), categories.total(self._information)
         term.credibility = curves.credibility(gradient[:-1], information[:-1], term.binning.bins[:-1])
 
     def drop(self, term: Term) -> None:
         """Leave only the term's mean effect, in the constant."""
-        mean = float(np.average(term.effects, weights=term.rows))
-        self.set_effects(term, np.full(len(term.rows), mean))
-        self.constant += mean
+        self._flatten(term)
+        self.constant += float(term.effects[0])
+
+    def _flatten(self, term: Term) -> None:
+        """Give every bin the term's mean effect."""
+        self.set_effects(term, np.full(len(term.rows), np.average(term.effects, weights=term.rows)))
 
     def _update_derivatives(self) -> None:
-        unlikelihood = 1 / (1 + self._odds)
-        expected = self.weights * self._odds * unlikelihood
-        self._gradient = self.positives - expected
-        self._information = expected * unlikelihood
+        p_negative = 1 / (1 + self._odds)
+        expected_positives = self.weights * self._odds * p_negative
+        self._gradient = self.positives - expected_positives
+        self._information = expected_positives * p_negative
 
 
 def _shape(term: Term, gradient: np.ndarray, information: np.ndarray) -> curves.Smoothed:
@@ -101,7 +104,7 @@ def _shape(term: Term, gradient: np.ndarray, information: np.ndarray) -> curves.
     covariance = curves.along_a_scale(term.rows[:ordinary]) if term.binning.intervals else curves.unrelated(ordinary)
     within = curves.smoothed(gradient[:ordinary], information[:ordinary], covariance)
 
-    kinds = np.maximum(np.arange(len(gradient)) - ordinary + 1, 0)
+    kinds = np.maximum(np.arange(len(gradient)) - ordinary + 1, 0)  # 0 for the ordinary bins, then 1, 2, ...
     totals = np.bincount(kinds, gradient), np.bincount(kinds, information)
     between = curves.smoothed(*totals, curves.unrelated(kinds[-1] + 1))
     effects = between.effects[kinds]
