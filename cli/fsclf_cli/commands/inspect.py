@@ -12,7 +12,7 @@ from fsclf_cli.options import READ
 from fsclf_cli.table_summary import columns_sheet, table_text
 from fsclf_cli.terms import terms_text
 
-MOST_LISTED = 200
+MOST_LISTED, MOST_NESTED = 200, 12  # items of a list, and of one within another, such as a feature's categories
 
 
 @command(shared.Roles, shared.Reading, unlisted=[shared.Deciding, shared.Fitting])
@@ -79,14 +79,13 @@ def _lines(facts: dict[str, Any]) -> Iterator[str]:
                 yield f"{title} {terminal.inert(text)}"
 
 
-def _brief(value: Any) -> str:
+def _brief(value: Any, most: int = MOST_LISTED) -> str:
     match value:
         case dict():
             nested = any(isinstance(item, dict | list | tuple) for item in value.values())
-            return _brief(
-                [f"{key} ({_brief(item)})" if nested else f"{key} {_brief(item)}" for key, item in value.items()]
-            )
+            pattern = "{} ({})" if nested else "{} {}"
+            return _brief([pattern.format(key, _brief(item, MOST_NESTED)) for key, item in value.items()])
         case list() | tuple():
-            more = f" and {len(value) - MOST_LISTED:,} more" if len(value) > MOST_LISTED else ""
-            return ", ".join(map(_brief, value[:MOST_LISTED])) + more
+            more = f" and {len(value) - most:,} more" if len(value) > most else ""
+            return ", ".join(map(_brief, value[:most])) + more
     return f"{value:.4g}" if isinstance(value, float) else str(value)

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from fsclf.commands.keywords import DecidingOptions
 from fsclf.commands.options import refuse_selection_bias, set_up
-from fsclf.errors import UsageError
+from fsclf.errors import DataError, UsageError
 from fsclf.learning.folds import Fold
 from fsclf.model.output import FIRST_COPY, outcome_columns, refuse_clashes
 from fsclf.runtime.progress import log
@@ -84,6 +84,11 @@ def crossval(
     if not allow_selection_bias:
         whole = ",".join(f"{table.roles.selected}+{text}" for text in texts)
         refuse_selection_bias(table, "cross-validation", f"fsclf crossval {whole}...")
+        if learned := [name for recipe in parsed if (name := recipe.steps[-1].learned_beforehand())]:
+            raise DataError(
+                f"{learned[0]} was learned from labels, so cross-validation on the same rows would flatter it; judge "
+                "it on test rows with `predict`, or pass --allow-selection-bias if it was learned from other rows"
+            )
     if gap and rows.periods is None:
         raise UsageError("--gap needs the column of periods, as --time COL")
     refuse_clashes(table.roles.carried, rows.classes, table.name)

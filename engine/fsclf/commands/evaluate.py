@@ -77,7 +77,7 @@ def evaluate(
     datasets = contests({table.name: read_entries(table, by, sides, fairness) for table in tables})
     entries = [entry for contenders in datasets for entry in contenders]
     if model is not None:
-        model = _model_of(entries[0], model)
+        model = _model_of(entries, model)
     if cutoffs or fairness:
         _require_two_classes(entries, cutoffs)
         if not (sides.positive or sides.negative or (model and model.classes == entries[0].run.classes)):
@@ -128,16 +128,32 @@ def _tables(sources: tuple[Source, ...], reading: EvaluatingOptions) -> list[Tab
     return tables
 
 
-def _model_of(entry: Entry, model: "Model | PathLike") -> "Model":
+def _model_of(entries: list[Entry], model: "Model | PathLike") -> "Model":
     from fsclf.model.model import require_model
 
-    opened, classes = require_model(model), entry.run.classes
+    opened = require_model(model)
+    entry = next((each for each in entries if each.recipe == opened.recipe), entries[0])
+    classes = entry.run.classes
     if len(classes) != len(opened.classes) or (match_classes(classes, opened.classes) < 0).any():
         raise DataError(
             f"{entry.dataset} has the classes {listing(classes)}, and the model has {listing(opened.classes)}; "
             "--model takes the model that made the predictions"
         )
+    if opened.anatomy.has_points and not _are_whole_points(entry, opened):
+        raise DataError(
+            f"{entry.recipe or entry.dataset} has probabilities that the scorecard cannot give; "
+            "--model takes the model that made the first predictions"
+        )
     return opened
+
+
+def _are_whole_points(entry: Entry, scorecard: "Model") -> bool:
+    """Whether the probabilities stand for whole points. Of another model's, only one in five is near enough."""
+    if (probabilities := entry.run.probabilities) is None:
+        return True
+    risks = probabilities[:, match_classes(scorecard.classes, entry.run.classes)[-1]]
+    points = cutoff_table.points_of(scorecard, risks[(risks > 0) & (risks < 1)])
+    return 2 * (abs(points - points.round()) < 0.1).sum() >= len(points)
 
 
 def _contest(entries: list[Entry], metric: str) -> tuple[list[Result], list[Test]]:

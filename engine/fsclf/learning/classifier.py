@@ -37,6 +37,10 @@ class Classifier:
         """What calibration adds to a share of votes before its logarithm, as a share of 0 is no proof."""
         return 0.0
 
+    def learned_beforehand(self) -> str | None:
+        """The name of any file among its settings that was learned from labels, which folds cannot learn afresh."""
+        return None
+
     def fit(self, data: Dataset, context: Context) -> Chain:
         """Learn raw probabilities from rows that hold every class at least once."""
         raise NotImplementedError

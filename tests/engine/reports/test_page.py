@@ -45,6 +45,14 @@ def test_a_sound_model_passes_and_is_described(card, without_pictures):
         assert fact in page
 
 
+def test_a_scorecard_is_not_described_over_another_models_predictions(card):
+    challenger = fsclf.predict(fsclf.train("logistic", risks(500)), risks(300, seed=1))
+    with pytest.raises(fsclf.DataError, match="made the first predictions"):
+        fsclf.evaluate(challenger, fsclf.predict(card, risks(300, seed=1)), model=card)
+    with fsclf.workers(jobs=1):
+        assert fsclf.evaluate(fsclf.crossval("nb,scorecard", risks(500), folds=2), model=card).model is card
+
+
 def test_a_shifted_population_and_a_better_challenger_are_flagged(card, without_pictures):
     later = risks(2000, seed=1, rate=-1)
     later["debt"] += 1

@@ -10,10 +10,11 @@ MOST_TERMS = 100
 
 def formula(model: Model, terms: list[dict[str, Any]]) -> tuple[list[str], str]:
     """Sentences that explain the model's terms, and the formula itself if it has one."""
-    if "points" in terms[0]:
-        return _scorecard(model)
-    if "coefficient" in terms[0]:
-        return _linear(model, terms)
+    if "points" in terms[0] or "coefficient" in terms[0]:
+        text, written_out = _scorecard(model) if "points" in terms[0] else _linear(model, terms)
+        if (dates := model.columns.dates) and (period := model.columns.dates_before):
+            text.append(f"These dates count as days before {period}: {', '.join(dates)}.")
+        return text, written_out
     if "higher" in terms[0]:
         return _pairs(terms)
     return ["This model has no short formula. The table says how much each feature matters to it."], ""

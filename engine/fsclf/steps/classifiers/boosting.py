@@ -1,4 +1,4 @@
-"""Gradient-boosted trees by XGBoost, which takes missing values and categories as they are."""
+"""Gradient-boosted trees by XGBoost, which takes missing values and a few categories as they are."""
 
 import math
 from dataclasses import dataclass

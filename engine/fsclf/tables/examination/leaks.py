@@ -107,7 +107,8 @@ def _describe(leaking: list[str], suspicious: list[str], target: str) -> list[Fi
         subject, them = ("columns", "each") if len(leaking) > 1 else ("column", "it")
         message = (
             f"{subject} {listing(quoted(leaking))}: {them} gives the label {target!r} away, as it tells the class "
-            f"of all or nearly all rows; pass {them} to --drop or, if it is known before the outcome, to --use"
+            f"of all or nearly all rows; pass {them} to --drop or, if it is known before the outcome, to --use; "
+            "sampling weights go to --weight"
         )
         findings.append(Finding.stop("leak", leaking, message))
     if suspicious:

@@ -41,8 +41,13 @@ def cutoffs(run: Run, cost_matrix: np.ndarray, model: "Model | None") -> list[di
 
 def least_points(scorecard: "Model", thresholds: np.ndarray) -> np.ndarray:
     """The lowest whole score whose probability is below each threshold."""
-    scale, odds = scorecard.chain.notes["points_scale"], (1 - thresholds) / thresholds
-    return np.floor(scale["points"] + scale["double"] * np.log2(odds / scale["odds"])) + 1
+    return np.floor(points_of(scorecard, thresholds)) + 1
+
+
+def points_of(scorecard: "Model", probabilities: np.ndarray) -> np.ndarray:
+    """Where these probabilities of the positive class lie on the card's scale."""
+    scale, odds = scorecard.chain.notes["points_scale"], (1 - probabilities) / probabilities
+    return scale["points"] + scale["double"] * np.log2(odds / scale["odds"])
 
 
 def costs(run: Run, rule: str | float | None, model: "Model | None") -> np.ndarray:

@@ -147,6 +147,16 @@ def test_categories_that_were_joined_by_knowledge_get_their_full_points(tmp_path
     assert spread_of_postcodes(card) == pytest.approx(0.4 * 20 / np.log(2), rel=0.25)
 
 
+def test_only_bins_that_no_card_chose_can_be_cross_validated(tmp_path):
+    table, recipe = risks(600), f"scorecard:bins={tmp_path}/card.csv"
+    card_of("scorecard", table).to_csv(tmp_path / "card.csv", index=False)
+    with pytest.raises(fsclf.DataError, match="would flatter it"):
+        fsclf.crossval(recipe, table)
+    (tmp_path / "card.csv").write_text('feature,bin\ndebt,"(-inf, 0)"\ndebt,"[0, inf)"\n')
+    with fsclf.workers(jobs=1):
+        assert len(fsclf.crossval(recipe, table, folds=2).to_frame()) == 600
+
+
 def test_an_interval_without_rows_is_named(tmp_path, caplog):
     (tmp_path / "bins.csv").write_text('feature,bin\ndebt,"(-inf, 20)"\ndebt,"[20, inf)"\n')
     fsclf.train(f"scorecard:bins={tmp_path}/bins.csv", risks(200))

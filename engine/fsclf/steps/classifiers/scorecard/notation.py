@@ -54,6 +54,11 @@ def read_binnings(path: str, columns: Columns) -> dict[int, Binning]:
     return {at: _binning(listed, columns.names[at], columns, table.name) for at, listed in members.items()}
 
 
+def comes_from_a_card(path: str) -> bool:
+    """Whether a points table was written by `inspect`, and not typed afresh."""
+    return read(path).find("woe") is not None
+
+
 def _binning(bins: list[list[str]], feature: str, columns: Columns, path: str) -> Binning:
     """A special code, category or blank that is not listed gets a bin of its own."""
     where, is_numeric = f"{path}, feature {feature!r}", feature not in columns.categories

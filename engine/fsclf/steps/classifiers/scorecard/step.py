@@ -22,7 +22,7 @@ from fsclf.learning.step import Context, setting
 from fsclf.runtime.progress import log
 from fsclf.steps.classifiers.scorecard import curves
 from fsclf.steps.classifiers.scorecard.additive import AdditiveFit, Term
-from fsclf.steps.classifiers.scorecard.notation import bin_names, read_binnings
+from fsclf.steps.classifiers.scorecard.notation import bin_names, comes_from_a_card, read_binnings
 from fsclf.steps.classifiers.scorecard.slicing import thin_slices
 from fsclf.tables.dataset import Dataset
 
@@ -76,11 +76,14 @@ class Scorecard(Classifier):
         notes = {"points_scale": {"points": self.points, "odds": self.odds, "double": self.double}}
         return Chain((Keep(np.array(on_card)), card, to_log_odds), Softmax(1.0, np.zeros(2)), notes)
 
+    def learned_beforehand(self) -> str | None:
+        return self.bins if self.bins and comes_from_a_card(self.bins) else None
+
     def hold_out(self, context: Context, inner: InnerFolds) -> OutOfFold:
         """Shrinking calibrates the card, unless features were selected or outnumber the rows of the rare class."""
         data = inner.data
-        is_plain = not inner.leading_steps and data.X.shape[1] <= data.class_weights.min()
-        if inner.fixed is None and (is_plain or self.bins):
+        needs_no_folds = not inner.leading_steps and data.X.shape[1] <= data.class_weights.min()
+        if inner.fixed is None and (needs_no_folds or self.bins):
             return inner.joined([], [])
         return super().hold_out(context, inner)
 
