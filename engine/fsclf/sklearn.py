@@ -101,8 +101,8 @@ class RecipeClassifier(ClassifierMixin, _Adapter):
         options = self.get_params()
         recipe = parse(options.pop("recipe")).require_classifier()
         training, self.classes_ = self._training_set(recipe, X, y, groups, time, **options)
-        self.fitted_, self.columns_ = fit_recipe(recipe.steps, training), training.data.columns
-        self.neutral_ = neutral_values(training.data, recipe.steps[-1])
+        self.fitted_, self.columns_ = fit_recipe(recipe, training), training.data.columns
+        self.neutral_ = neutral_values(training.data, recipe.classifier)
         self.order_ = np.array([int(name[1:]) for name in training.data.classes])
         return self
 
@@ -144,7 +144,7 @@ class RecipeSelector(SelectorMixin, _Adapter):
         recipe = parse(options.pop("recipe")).require_selection()
         training, _ = self._training_set(recipe, X, y, groups, time, **options)
         try:
-            self.support_ = np.isin(self._names(), training.stage(recipe.steps).data.columns.names)
+            self.support_ = np.isin(self._names(), training.stage(recipe.leading_steps).data.columns.names)
         except NoInformation:
             self.support_ = np.zeros(self.n_features_in_, bool)
         return self

@@ -84,7 +84,7 @@ def crossval(
     if not allow_selection_bias:
         whole = ",".join(f"{table.roles.selected}+{text}" for text in texts)
         refuse_selection_bias(table, "cross-validation", f"fsclf crossval {whole}...")
-        if learned := [name for recipe in parsed if (name := recipe.steps[-1].learned_beforehand())]:
+        if learned := [name for recipe in parsed if (name := recipe.classifier.learned_beforehand())]:
             raise DataError(
                 f"{learned[0]} was learned from labels, so cross-validation on the same rows would flatter it; judge "
                 "it on test rows with `predict`, or pass --allow-selection-bias if it was learned from other rows"

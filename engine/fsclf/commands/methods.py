@@ -15,6 +15,6 @@ def methods(name: str | None = None) -> list[dict[str, Any]]:
             {"setting": f.name, "default": f.default, "choices": f.metadata["choices"], "help": f.metadata["help"]}
             for f in sorted(fields(step), key=lambda f: f.name == "cost")
         ]
-        summary = step.__doc__.partition("\n")[0]
+        summary = (step.__doc__ or "").partition("\n")[0]
         described.append({"step": known, "kind": STEPS[known][0], "summary": summary, "settings": settings})
     return described

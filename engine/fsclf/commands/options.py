@@ -52,7 +52,8 @@ def set_up(
         labelled = replace(labelled, data=replace(labelled.data, gap=gap))
     if base_rate is not None:
         labelled.require_positive("--base-rate")
-    for rule in {getattr(recipe.steps[-1], "cost", None) or str(cost) for recipe in recipes}:
+    classifiers = [recipe.classifier for recipe in recipes if recipe.kinds[-1] == CLASSIFY]
+    for rule in {classifier.cost or str(cost) for classifier in classifiers}:
         Decision.of(rule, labelled.data, base_rate)
         if is_plain(rule) and float(rule) != 1:
             labelled.require_positive("a cost ratio")
@@ -92,7 +93,7 @@ def _monotone(
 ) -> dict[str, int]:
     option, columns = "--increasing or --decreasing", labelled.data.columns
     if len(labelled.data.classes) > 2 or not all(
-        r.steps[-1].takes_monotone and PROJECT not in r.kinds for r in recipes
+        r.classifier.takes_monotone and PROJECT not in r.kinds for r in recipes
     ):
         raise UsageError(f"{option} needs two classes, no projection, and logistic, scorecard or (bo-)xgboost")
     labelled.require_positive(option)

@@ -63,7 +63,7 @@ def select(recipe: str, data: Source, *, plain: bool = False, **options: Unpack[
     parsed = parse(recipe).require_selection()
     labelled, training = set_up([parsed], data, **options)
     try:
-        stage = training.stage(parsed.steps)
+        stage = training.stage(parsed.leading_steps)
     except NothingSignificant as empty:
         stage = empty.stage
     summarise(parsed, stage)

@@ -55,7 +55,7 @@ def train(recipe: str, data: Source, **options: Unpack[TrainingOptions]) -> "Mod
 
 
 def _train_classifier(recipe: Recipe, source: Source, *, min_recall: float | None = None, **options: Any) -> Model:
-    if min_recall is not None and (not 0 < min_recall < 1 or "cost" in options or recipe.steps[-1].cost):
+    if min_recall is not None and (not 0 < min_recall < 1 or "cost" in options or recipe.classifier.cost):
         raise UsageError("--min-recall is a share between 0 and 1, such as 0.9, and takes the place of a cost")
     labelled, training = set_up([recipe], source, **options)
     data, roles, context = labelled.data, labelled.table.roles, training.context
@@ -63,11 +63,11 @@ def _train_classifier(recipe: Recipe, source: Source, *, min_recall: float | Non
     if min_recall is not None:
         _check_min_recall(min_recall, recipe, labelled)
 
-    summarise(recipe, training.stage(recipe.steps[:-1]))
-    fitted = fit_recipe(recipe.steps, training, min_recall)
+    summarise(recipe, training.stage(recipe.leading_steps))
+    fitted = fit_recipe(recipe, training, min_recall)
     if fitted.learned_nothing:
         raise fitted.failure or NoInformation
-    fitted = tempered(fitted, recipe.steps[-1], passed_on_trust(labelled.table), data.priors)
+    fitted = tempered(fitted, recipe.classifier, passed_on_trust(labelled.table), data.priors)
     used = data.only(fitted.kept) if len(fitted.kept) < data.X.shape[1] else data
     population_weights = data.row_weights * fitted.decision.shift[data.y]
     profile = Profile.of(used.X, used.columns, population_weights, _usual_scores(recipe, fitted, labelled))
@@ -86,7 +86,7 @@ def _train_classifier(recipe: Recipe, source: Source, *, min_recall: float | Non
         "findings": [finding.facts() for finding in labelled.findings],
     }
     roles = replace(roles, group_by=labelled.group_column)
-    classifier, chain, decision = recipe.steps[-1], fitted.chain, fitted.decision
+    classifier, chain, decision = recipe.classifier, fitted.chain, fitted.decision
     neutral, unit_free = neutral_values(used, classifier), classifier.compares_within_rows
     reference = Reference.of(used.X, labelled.counts_floor)
     return Model(
@@ -101,7 +101,7 @@ def _usual_scores(recipe: Recipe, fitted: FittedRecipe, labelled: Labelled) -> S
     """
     rows, features = labelled.data.X.shape
     is_ample = rows >= (FEW_ROWS if labelled.table.roles.selected else ROWS_PER_FEATURE * features)
-    memorises = any(getattr(step, "memorises", False) for step in recipe.steps)
+    memorises = any(step.memorises for step in recipe.steps)
     if memorises and fitted.out_of_fold is not None:
         held_out, probabilities = fitted.out_of_fold
         return Scored(held_out, fitted.decision.probabilities(probabilities)[:, -1], is_ample)

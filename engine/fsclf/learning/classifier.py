@@ -8,8 +8,8 @@ from fsclf.fitted.composite import Chain, Prior
 from fsclf.fitted.linear import Softmax
 from fsclf.learning.calibration import fit_link, linked
 from fsclf.learning.out_of_fold import InnerFolds, OutOfFold, Split
-from fsclf.learning.selection import NoInformation
-from fsclf.learning.step import Context, setting
+from fsclf.learning.selection import NoInformation, Selector
+from fsclf.learning.step import Context, Step, setting
 from fsclf.tables.dataset import Dataset
 
 CALIBRATION_FOLDS = 5
@@ -17,16 +17,15 @@ ENOUGH_TO_CALIBRATE = 300  # held-out rows of every class; a long table has them
 
 
 @dataclass(frozen=True)
-class Classifier:
+class Classifier(Step):
     """The base of steps that classify. Most need only a `fit`."""
 
     cost: str | None = setting(None, "this recipe's own --cost")
     calibrate: bool = setting(True, "fit the probabilities on out-of-fold predictions of the whole recipe")
 
     holds_the_gil = False  # if so, its folds run in processes rather than threads
-    memorises = False  # whether its training rows score much more sharply than new ones, however many they are
-    takes_monotone = False
-    takes_weights = False
+    needs_two_classes = False
+    takes_monotone = False  # whether it honours --increasing and --decreasing
     takes_raw_features = False  # whether it deals with special codes, blanks and large categories itself
     overfits_large_categories = False  # if so, it gets their scores in their place, though it takes raw features
     skips_blanks = False  # whether a blank is no evidence to it, and so needs no stand-in
@@ -60,6 +59,10 @@ class Classifier:
                 return Prior(split.train.priors).predict_proba(split.test.X)
 
         return inner.predict(folds, fit_and_score)
+
+    def as_selector(self) -> Selector | None:
+        """The step that stands for this one before another step, if it can also choose features."""
+        return None
 
     def fit_link(self, scores: np.ndarray, rows: np.ndarray, data: Dataset) -> Softmax:
         """The calibration, from the raw scores that these rows of the data got while they were held out."""

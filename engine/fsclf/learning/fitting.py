@@ -1,8 +1,6 @@
 """`fit_recipe`: from a recipe and training rows to calibrated probabilities and a decision."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 
@@ -11,8 +9,9 @@ from fsclf.learning.calibration import raw_scores
 from fsclf.learning.classifier import CALIBRATION_FOLDS, Classifier
 from fsclf.learning.decision import Decision, cost_for_recall
 from fsclf.learning.out_of_fold import InnerFolds, OutOfFold, Split
+from fsclf.learning.recipe import Recipe
 from fsclf.learning.selection import NoInformation
-from fsclf.learning.stages import CATEGORY_SCORING, RECODING, TrainingSet
+from fsclf.learning.stages import Recoding, TrainingSet
 from fsclf.tables.dataset import FEW_CATEGORIES
 
 
@@ -46,23 +45,23 @@ class FittedRecipe(Learned):
         return self.decision.probabilities(self.whole_chain.predict_proba(X))
 
 
-def fit_recipe(steps: Sequence[Any], training: TrainingSet, min_recall: float | None = None) -> FittedRecipe:
-    """Fit steps that end in a classifier, calibrate them, and settle the decision by the costs or by `min_recall`."""
-    learned = learn(steps, training)
-    cost = steps[-1].cost or training.context.cost
+def fit_recipe(recipe: Recipe, training: TrainingSet, min_recall: float | None = None) -> FittedRecipe:
+    """Fit a recipe that ends in a classifier, calibrate it, and settle the decision by the costs or `min_recall`."""
+    learned = learn(recipe, training)
+    cost = recipe.classifier.cost or training.context.cost
     if min_recall is not None:
-        cost = repr(cost_for_recall(min_recall, _held_out_positives(steps, training)))
+        cost = repr(cost_for_recall(min_recall, _held_out_positives(recipe, training)))
     decision = Decision.of(cost, training.data, training.context.base_rate)
     return FittedRecipe(learned.kept, learned.chain, learned.out_of_fold, cost, decision, failure=learned.failure)
 
 
-def learn(steps: Sequence[Any], training: TrainingSet, inner: InnerFolds | None = None) -> Learned:
+def learn(recipe: Recipe, training: TrainingSet, inner: InnerFolds | None = None) -> Learned:
     """A recipe without its decision. A step that holds recipes of its own passes on its `inner` folds."""
     seen = training.data.class_counts > 0
     try:
         if seen.sum() < 2:
             raise NoInformation
-        learned = _learn_seen_classes(steps[:-1], steps[-1], training, inner)
+        learned = _learn_seen_classes(recipe, training, inner)
     except NoInformation as failure:
         return Learned(np.empty(0, int), Chain((), Prior(training.data.priors)), None, failure=failure)
     if seen.all():
@@ -70,13 +69,12 @@ def learn(steps: Sequence[Any], training: TrainingSet, inner: InnerFolds | None 
     return Learned(learned.kept, replace(learned.chain, scorer=Padded(learned.chain.scorer, seen)), None)
 
 
-def _learn_seen_classes(
-    leading_steps: Sequence[Any], classifier: Classifier, training: TrainingSet, inner: InnerFolds | None
-) -> Learned:
+def _learn_seen_classes(recipe: Recipe, training: TrainingSet, inner: InnerFolds | None) -> Learned:
+    classifier, leading_steps = recipe.classifier, list(recipe.leading_steps)
     if not classifier.takes_raw_features:
-        leading_steps = [*leading_steps, RECODING]
+        leading_steps.append(Recoding())
     elif classifier.overfits_large_categories and (training.data.columns.levels > FEW_CATEGORIES).any():
-        leading_steps = [*leading_steps, CATEGORY_SCORING]
+        leading_steps.append(Recoding(only_large_categories=True))
     stage = training.stage(leading_steps)
     context = replace(training.context, cost=classifier.cost or training.context.cost)
     inner = inner or InnerFolds(training.stage([]).data, training.context, splits=training.inner_splits)
@@ -102,12 +100,12 @@ def _calibrated(
     return classifier.with_link(chain, link), OutOfFold(raw.rows, link.predict_proba(scores))
 
 
-def _held_out_positives(steps: Sequence[Any], training: TrainingSet) -> np.ndarray:
+def _held_out_positives(recipe: Recipe, training: TrainingSet) -> np.ndarray:
     """The probabilities that positive rows get from the recipe, calibration and all, when it has not seen them."""
     data, context = training.data, training.context
 
     def fit_and_score(split: Split) -> np.ndarray:
-        return learn(steps, TrainingSet(split.train, context)).whole_chain.predict_proba(split.test.X)
+        return learn(recipe, TrainingSet(split.train, context)).whole_chain.predict_proba(split.test.X)
 
     inner = InnerFolds(data, context)
     rows, probabilities = inner.predict(inner.draw(CALIBRATION_FOLDS), fit_and_score)

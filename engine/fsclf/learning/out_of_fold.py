@@ -9,7 +9,7 @@ import numpy as np
 from fsclf.fitted.composite import Keep, Pipe
 from fsclf.learning.folds import Fold, inner_folds, sampled_rows, tested_rows
 from fsclf.learning.selection import NoInformation
-from fsclf.learning.stages import TrainingSet
+from fsclf.learning.stages import LeadingStep, TrainingSet
 from fsclf.learning.step import Context
 from fsclf.runtime.parallel import in_threads
 from fsclf.tables.cohorts.batches import sides_of_fold
@@ -36,11 +36,11 @@ class InnerFolds:
 
     data: Dataset  # before the leading steps
     context: Context
-    leading_steps: tuple[Any, ...] = ()
+    leading_steps: tuple[LeadingStep, ...] = ()
     splits: dict[Any, Split] = field(default_factory=dict)  # remembered, as recipes often start alike
     fixed: list[Fold] | None = None  # the folds of a contest, which every contender must use
 
-    def followed_by(self, steps: Sequence[Any]) -> "InnerFolds":
+    def followed_by(self, steps: Sequence[LeadingStep]) -> "InnerFolds":
         return replace(self, leading_steps=(*self.leading_steps, *steps))
 
     def draw(self, count: int, *, enough: float = np.inf, most_rows: float = np.inf) -> list[Fold]:

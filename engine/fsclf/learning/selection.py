@@ -1,4 +1,4 @@
-"""What a selection step finds, and the covariates that every selection keeps."""
+"""What a selection step is and what it finds, and the covariates that every selection keeps."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -7,7 +7,7 @@ import numpy as np
 
 from fsclf.errors import DataError
 from fsclf.learning.preparation import varies
-from fsclf.learning.step import Context
+from fsclf.learning.step import Context, Step
 from fsclf.tables.dataset import Dataset
 
 
@@ -33,8 +33,8 @@ class Selection:
     def of_varying(cls, data: Dataset, reason: str) -> "Selection":
         """A start, in which only the features that cannot tell any two rows apart are out."""
         varying, reasons = varies(data.X), np.full(data.X.shape[1], reason, dtype=object)
-        still = np.flatnonzero(~varying)
-        reasons[still] = np.where(np.isnan(data.X[:, still]).all(axis=0), "no values", "constant")
+        constant = np.flatnonzero(~varying)
+        reasons[constant] = np.where(np.isnan(data.X[:, constant]).all(axis=0), "no values", "constant")
         return cls(varying, np.full(len(varying), np.nan), reasons)
 
     def drop(self, features: Any, reason: str) -> None:
@@ -46,7 +46,14 @@ class Selection:
         self.details[column][features] = values
 
 
-def select_beside_covariates(step: Any, data: Dataset, context: Context) -> Selection:
+class Selector(Step):
+    """The base of steps that keep some of the columns."""
+
+    def fit(self, data: Dataset, context: Context) -> Selection:
+        raise NotImplementedError
+
+
+def select_beside_covariates(step: Selector, data: Dataset, context: Context) -> Selection:
     """The step chooses among the other features, so a covariate neither displaces one nor counts towards a `top`."""
     if not data.columns.covariates:
         return step.fit(data, context)

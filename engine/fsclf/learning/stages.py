@@ -2,18 +2,32 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from fsclf.fitted.composite import Keep, Transform
+from fsclf.fitted.composite import Keep, Pipe, Transform
 from fsclf.learning.recoding import recoded, with_category_scores
-from fsclf.learning.selection import NoInformation, Selection, select_beside_covariates
-from fsclf.learning.step import Context
+from fsclf.learning.selection import NoInformation, Selection, Selector, select_beside_covariates
+from fsclf.learning.step import Context, Step
 from fsclf.tables.dataset import Dataset
 
-RECODING = "recoding"  # the step that no recipe names: blanks, special codes and large categories become plain features
-CATEGORY_SCORING = "category scoring"  # the part of it that deals with large categories
+
+class Projection(Step):
+    """The base of steps that replace the features by a few combinations of them."""
+
+    def fit(self, data: Dataset, context: Context) -> Pipe:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Recoding(Step):
+    """The step that no recipe names: blanks, special codes and large categories become plain features."""
+
+    only_large_categories: bool = False
+
+
+LeadingStep: TypeAlias = Selector | Projection | Recoding
 
 
 @dataclass(frozen=True)
@@ -25,29 +39,34 @@ class Stage:
     transforms: tuple[Transform, ...] = ()  # from those features on
     selections: tuple[tuple[np.ndarray, Selection], ...] = ()  # each leading selection, and the features that it saw
 
-    def after(self, step: Any, context: Context) -> "Stage":
-        if step in (RECODING, CATEGORY_SCORING):
-            recode = recoded if step == RECODING else with_category_scores
-            transforms, data = recode(self.data, context.seed)
-            return replace(self, data=data, transforms=(*self.transforms, *transforms))
-        if getattr(step, "projects", False):
-            return self.after(RECODING, context)._projected(step, context)
-        return self._selected(select_beside_covariates(step, self.data, context))
+    def after(self, step: LeadingStep, context: Context) -> "Stage":
+        match step:
+            case Recoding():
+                return self._recoded(step, context)
+            case Projection():
+                return self._recoded(Recoding(), context)._projected(step, context)
+            case Selector():
+                return self._selected(select_beside_covariates(step, self.data, context))
 
-    def _projected(self, step: Any, context: Context) -> "Stage":
-        learned = step.fit(self.data, context)
-        data = self.data.with_features(learned.transform(self.data.X), "component ")
-        return replace(self, data=data, transforms=(*self.transforms, *learned.transforms))
+    def _recoded(self, step: Recoding, context: Context) -> "Stage":
+        recode = with_category_scores if step.only_large_categories else recoded
+        transforms, data = recode(self.data, context.seed)
+        return replace(self, data=data, transforms=(*self.transforms, *transforms))
 
-    def _selected(self, learned: Selection) -> "Stage":
-        chosen = np.flatnonzero(learned.selected)
+    def _projected(self, step: Projection, context: Context) -> "Stage":
+        pipe = step.fit(self.data, context)
+        data = self.data.with_features(pipe.transform(self.data.X), "component ")
+        return replace(self, data=data, transforms=(*self.transforms, *pipe.transforms))
+
+    def _selected(self, selection: Selection) -> "Stage":
+        chosen = np.flatnonzero(selection.selected)
         stage = replace(self, data=self.data.only(chosen))
         if self.transforms:
             stage = replace(stage, transforms=(*self.transforms, Keep(chosen)))
         else:
-            stage = replace(stage, kept=self.kept[chosen], selections=(*self.selections, (self.kept, learned)))
+            stage = replace(stage, kept=self.kept[chosen], selections=(*self.selections, (self.kept, selection)))
         if not len(chosen):
-            raise NothingSignificant(learned.warning, stage) if learned.warning else NoInformation()
+            raise NothingSignificant(selection.warning, stage) if selection.warning else NoInformation()
         return stage
 
 
@@ -65,10 +84,10 @@ class TrainingSet:
 
     data: Dataset
     context: Context
-    inner_splits: dict[Any, Any] = field(default_factory=dict)  # the same within the inner folds
-    _stages: dict[tuple[Any, ...], Stage] = field(default_factory=dict)
+    inner_splits: dict[Any, Any] = field(default_factory=dict)  # what `InnerFolds` remembers, for recipes to share
+    _stages: dict[tuple[LeadingStep, ...], Stage] = field(default_factory=dict)
 
-    def stage(self, steps: Sequence[Any]) -> Stage:
+    def stage(self, steps: Sequence[LeadingStep]) -> Stage:
         """The rows after these steps, with only the classes that occur among them."""
         if not steps:
             return Stage(self._seen_classes(), np.arange(self.data.X.shape[1]))

@@ -12,6 +12,15 @@ def setting(
 
 
 @dataclass(frozen=True)
+class Step:
+    """The base of all that a recipe can name. Steps for tables extend `Selector`, `Projection` or `Classifier`."""
+
+    takes_weights = False
+    sees_labels = True  # if so, the rows that it was fitted on cannot serve to test what follows
+    memorises = False  # whether its training rows score much more sharply than new ones, however many they are
+
+
+@dataclass(frozen=True)
 class Context:
     """What the user chose for a whole run."""
 

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from fsclf.learning.step import setting
+from fsclf.learning.step import Step, setting
 
 SIGLIP = "google/siglip2-base-patch16-224"
 RESNET = "microsoft/resnet-50"
 
 
 @dataclass(frozen=True)
-class Siglip:
+class Siglip(Step):
     """SigLIP's two frozen encoders, as the features for cae or cca."""
 
     encoder: str = setting(SIGLIP, "a hub name or a folder")
@@ -17,7 +17,7 @@ class Siglip:
 
 
 @dataclass(frozen=True)
-class Cae:
+class Cae(Step):
     """The cross-modal convolutional autoencoder: on ResNet-50 and word2vec, or on SigLIP's features."""
 
     width: int = setting(256, "units in each layer", low=2, high=4096)
@@ -33,7 +33,7 @@ class Cae:
 
 
 @dataclass(frozen=True)
-class Cca:
+class Cca(Step):
     """Regularised canonical correlation analysis of SigLIP's image and text vectors."""
 
     components: int | None = setting(None, "canonical directions; chosen on the validation images if not set", low=1)

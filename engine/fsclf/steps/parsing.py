@@ -7,6 +7,7 @@ from typing import Any, get_args, get_type_hints
 
 from fsclf.errors import UsageError, nearest
 from fsclf.learning.recipe import CLASSIFY, MATCH, Recipe
+from fsclf.learning.step import Step
 from fsclf.steps.registry import STEPS, step_class
 
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -27,7 +28,7 @@ def parse(text: str) -> Recipe:
     return recipe
 
 
-def _step(name: str, assignments: list[str]) -> Any:
+def _step(name: str, assignments: list[str]) -> Step:
     step = step_class(name)
     known = {field.name: field for field in fields(step)}
     values = {}

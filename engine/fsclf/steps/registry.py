@@ -1,10 +1,10 @@
 """The table of steps. A line here gives a method its place in recipes, its help and the contract tests."""
 
 from importlib import import_module
-from typing import Any
 
 from fsclf.errors import UsageError, nearest
 from fsclf.learning.recipe import CLASSIFY, KEEP, MATCH, PROJECT
+from fsclf.learning.step import Step
 
 STEPS = {
     "fcbf": (KEEP, "steps.selection.fcbf.Fcbf"),
@@ -41,7 +41,7 @@ STEPS = {
 }
 
 
-def step_class(name: str) -> Any:
+def step_class(name: str) -> type[Step]:
     if name not in STEPS:
         raise UsageError(f"unknown step {name!r}; {nearest(name, STEPS)} (`fsclf methods` lists them)")
     module, _, attribute = STEPS[name][1].rpartition(".")

@@ -58,15 +58,15 @@ class Plan:
         training = TrainingSet(replace(train, gap=self.gap), context)
         X, outcomes = test.X, []
         for recipe in self.recipes:
-            fitted = fit_recipe(recipe.steps, training)
-            probabilities = fitted.predict_proba(filled_from(training.data, recipe.steps[-1], X))
+            fitted = fit_recipe(recipe, training)
+            probabilities = fitted.predict_proba(filled_from(training.data, recipe.classifier, X))
             predicted = fitted.decision.decide(probabilities)
             outcomes.append(Outcome(probabilities, predicted, fitted.kept, fitted.learned_nothing))
         return outcomes
 
     def map(self, function: Callable[[T], R], items: Sequence[T], description: str) -> list[R]:
         """Apply a function that fits these recipes to each item, in parallel and with a progress bar."""
-        threads = not any(recipe.steps[-1].holds_the_gil for recipe in self.recipes)
+        threads = not any(recipe.classifier.holds_the_gil for recipe in self.recipes)
         return list(track(in_workers(function, items, threads=threads), description, len(items)))
 
 

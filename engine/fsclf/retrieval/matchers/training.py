@@ -4,7 +4,7 @@ import hashlib
 import sys
 from collections.abc import Iterable, Iterator
 from importlib.util import find_spec
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -22,7 +22,7 @@ from fsclf.runtime.chunks import thinned
 from fsclf.runtime.files import PathLike
 from fsclf.runtime.progress import log
 from fsclf.runtime.provenance import versions
-from fsclf.steps.matchers import Cae, Cca
+from fsclf.steps.matchers import Cae, Cca, Siglip
 
 RECIPES = (("cae",), ("siglip", "cae"), ("siglip", "cca"))
 UNTRAINED = "untrained siglip"
@@ -45,16 +45,18 @@ def train_matcher(
     _require_libraries(recipe)
     table = captions.read(source, **reading).located(images)
     division = divide(table, seed)
-    first, last = recipe.steps[0], recipe.steps[-1]
-    encoder = Pretrained(full_name(first.encoder), fast=getattr(first, "fast", False), device=device)
+    first, last = cast(Siglip | Cae, recipe.steps[0]), cast(Cae | Cca, recipe.steps[-1])
+    encoder = Pretrained(full_name(first.encoder), fast=isinstance(first, Siglip) and first.fast, device=device)
     on_siglip = first is not last
     if encoder.reads_text != on_siglip:
         needed = "SigLIP" if on_siglip else "a ResNet"
         raise UsageError(f"{recipe.names[0]}:encoder takes {needed}, which {first.encoder} is not")
 
     with threadpool_limits(1):  # so that --jobs cannot change a sum; the encoder has threads of its own
-        fit = _fit_on_siglip if on_siglip else _fit_on_resnet
-        sides = fit(last, encoder, division, seed)
+        if isinstance(first, Siglip):
+            sides = _fit_on_siglip(last, encoder, division, seed)
+        else:
+            sides = _fit_on_resnet(first, encoder, division, seed)
         validation = {recipe.text: _judge(sides, encoder, division.judging)}
         if on_siglip:
             validation[UNTRAINED] = _judge(Sides((), ()), encoder, division.judging)

@@ -51,12 +51,12 @@ class Auto(FoldingClassifier):
         recipes, training = self._short_list(data), TrainingSet(data, context)
         folds = inner.draw(self.folds, most_rows=CONTEST_ROWS)
         if not folds:
-            return learn(recipes[0].steps, training).whole_chain, inner.joined([], [])
+            return learn(recipes[0], training).whole_chain, inner.joined([], [])
 
         # The contest gives each recipe's calibrated probabilities, as rows by recipes by classes.
         rows, contest = tested_rows(folds), replace(inner, fixed=folds)
         sampled = TrainingSet(sample(data, CONTEST_ROWS, context.seed), context)
-        contenders = [learn(recipe.steps, sampled, contest) for recipe in recipes]
+        contenders = [learn(recipe, sampled, contest) for recipe in recipes]
         priors = np.tile(data.priors, (len(rows), 1))
         probabilities = np.stack([c.out_of_fold.probabilities if c.out_of_fold else priors for c in contenders], axis=1)
 
@@ -68,7 +68,7 @@ class Auto(FoldingClassifier):
 
         chosen = np.flatnonzero(weights)
         if len(data.y) > CONTEST_ROWS:
-            members = [learn(recipes[at].steps, training).whole_chain for at in chosen]
+            members = [learn(recipes[at], training).whole_chain for at in chosen]
         else:
             members = [contenders[at].whole_chain for at in chosen]
         blend = Blend(tuple(replace(member, notes={}) for member in members), weights[chosen])
@@ -82,7 +82,7 @@ class Auto(FoldingClassifier):
             texts += ALSO_FOR_SHORT
         recipes = [parse(text) for text in texts]
         if len(data.classes) > 2:
-            recipes = [recipe for recipe in recipes if "scorecard" not in recipe.names]
+            recipes = [recipe for recipe in recipes if not recipe.classifier.needs_two_classes]
         if data.weights is not None:
             recipes = [recipe for recipe in recipes if not recipe.blind_to_weights]
         return recipes[: self.budget]

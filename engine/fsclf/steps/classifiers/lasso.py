@@ -17,7 +17,7 @@ from fsclf.learning.folds import Fold
 from fsclf.learning.out_of_fold import InnerFolds, OutOfFold
 from fsclf.learning.preparation import encoded
 from fsclf.learning.recoding import recoded
-from fsclf.learning.selection import NoInformation, Selection
+from fsclf.learning.selection import NoInformation, Selection, Selector
 from fsclf.learning.step import Context, setting
 from fsclf.runtime import blas
 from fsclf.runtime.parallel import in_workers
@@ -161,12 +161,11 @@ class Lasso(FoldingClassifier):
 
 
 @dataclass(frozen=True)
-class LassoSelector:
+class LassoSelector(Selector):
     """The features that the lasso uses. A lasso has no q-values of its own, so the report has those of `anova`."""
 
     lasso: Lasso
 
-    sees_labels = True
     takes_weights = True
 
     def fit(self, data: Dataset, context: Context) -> Selection:

@@ -13,7 +13,7 @@ from fsclf.fitted.linear import Linear, Softmax
 from fsclf.learning.classifier import CALIBRATION_FOLDS, ENOUGH_TO_CALIBRATE, Classifier
 from fsclf.learning.folds import Fold, sample, tested_rows
 from fsclf.learning.out_of_fold import InnerFolds, OutOfFold
-from fsclf.learning.stages import RECODING
+from fsclf.learning.stages import Recoding
 from fsclf.learning.step import Context, setting
 from fsclf.steps.classifiers.bayes import Bayes
 from fsclf.steps.classifiers.c45 import C45
@@ -49,7 +49,7 @@ class Stacking(Classifier):
         """Each fold gets its own base learners, and a meta-learner that has not seen its rows."""
         chain, folds, opinions = self._stack(data, context)
         rows = tested_rows(folds)
-        if set(inner.leading_steps) == {RECODING}:  # nothing was chosen beforehand, so the stack's own folds will do
+        if set(inner.leading_steps) == {Recoding()}:  # nothing was chosen beforehand, so the stack's own folds will do
             new_opinions = [opinions.X[np.isin(rows, fold.test)] for fold in folds]
         else:
             folds = inner.draw(CALIBRATION_FOLDS, enough=ENOUGH_TO_CALIBRATE, most_rows=MOST_ROWS)

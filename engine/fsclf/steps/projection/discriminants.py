@@ -13,6 +13,7 @@ from fsclf.fitted.distance import Kernel
 from fsclf.fitted.linear import Linear
 from fsclf.learning.algebra import kernel_ridge, ridge, usual_gamma
 from fsclf.learning.preparation import encoded
+from fsclf.learning.stages import Projection
 from fsclf.learning.step import Context, setting
 from fsclf.steps.projection.pca import GAMMA_HELP
 from fsclf.tables.dataset import Dataset
@@ -21,13 +22,11 @@ Regression = TypeVar("Regression", Linear, Kernel)
 
 
 @dataclass(frozen=True)
-class Lda:
+class Lda(Projection):
     """Fisher's linear discriminants: one direction fewer than there are classes."""
 
     ridge: float = setting(1.0, "added to the scatter, so that collinear features do no harm", low=1e-9)
 
-    sees_labels = True
-    projects = True
     takes_weights = True
 
     def fit(self, data: Dataset, context: Context) -> Pipe:

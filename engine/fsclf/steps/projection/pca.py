@@ -9,6 +9,7 @@ from fsclf.fitted.distance import Kernel, rbf
 from fsclf.fitted.linear import Linear
 from fsclf.learning.algebra import LANDMARKS, landmarks, principal_axes, usual_gamma
 from fsclf.learning.preparation import encoded
+from fsclf.learning.stages import Projection
 from fsclf.learning.step import Context, setting
 from fsclf.tables.dataset import Dataset
 
@@ -16,14 +17,13 @@ GAMMA_HELP = "the kernel's sharpness, as a multiple of 1 / total variance"
 
 
 @dataclass(frozen=True)
-class Pca:
+class Pca(Projection):
     """Principal components."""
 
     components: int | None = setting(None, "how many; default: enough for the share of variance", low=1)
     variance: float = setting(0.85, "the share of variance to explain", low=1e-6, high=1)
 
     sees_labels = False
-    projects = True
     takes_weights = True
 
     def fit(self, data: Dataset, context: Context) -> Pipe:

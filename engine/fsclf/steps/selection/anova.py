@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fsclf.learning.selection import Selection
+from fsclf.learning.selection import Selection, Selector
 from fsclf.learning.step import Context, setting
 from fsclf.steps.selection.moderated import moderated_tests, q_values
 from fsclf.steps.selection.signature import FDR_HELP, TOP_HELP, keep_best, note_changes
@@ -14,13 +14,12 @@ USUAL_TOP = 10  # for each class
 
 
 @dataclass(frozen=True)
-class Anova:
+class Anova(Selector):
     """Keep the features that differ most between the classes, by limma's moderated F, with q-values."""
 
     top: int | None = setting(None, f"{TOP_HELP}; default: {USUAL_TOP} for each class, unless fdr is set", low=1)
     fdr: float | None = setting(None, FDR_HELP, high=1)
 
-    sees_labels = True
     takes_weights = True
 
     def fit(self, data: Dataset, context: Context) -> Selection:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fsclf.learning.folds import Fold, draw, inner_folds
-from fsclf.learning.selection import Selection
+from fsclf.learning.selection import Selection, Selector
 from fsclf.learning.step import Context, setting
 from fsclf.runtime.progress import track
 from fsclf.steps.selection.grouping import Standardised, group_features, summarise_groups
@@ -21,14 +21,13 @@ FOLDS = 3  # one of which judges the networks
 
 
 @dataclass(frozen=True)
-class NetworkElimination:
+class NetworkElimination(Selector):
     """In each feature group, drop the features that a small neural network does better without."""
 
     hidden: int = setting(6, "units in the hidden layer", low=1, high=1000)
     epochs: int = setting(50, "passes over the training rows", low=1)
     rows: int = setting(400, "the most rows of a class to train on, and to score on", low=1)
 
-    sees_labels = True
     takes_weights = True
 
     def fit(self, data: Dataset, context: Context) -> Selection:

@@ -12,7 +12,7 @@ from functools import partial
 
 import numpy as np
 
-from fsclf.learning.selection import Selection
+from fsclf.learning.selection import Selection, Selector
 from fsclf.learning.step import Context, setting
 from fsclf.runtime.chunks import in_chunks, slices
 from fsclf.runtime.parallel import in_threads
@@ -26,13 +26,12 @@ CELLS_PER_RUN = 1 << 17
 
 
 @dataclass(frozen=True)
-class Fcbf:
+class Fcbf(Selector):
     """Keep the features that tell most about the class and least about each other."""
 
     top: int | None = setting(None, "keep at most this many", low=1)
     threshold: float = setting(0.0, "drop features whose SU is no higher", high=1)
 
-    sees_labels = True
     takes_weights = True
 
     def fit(self, data: Dataset, context: Context) -> Selection:

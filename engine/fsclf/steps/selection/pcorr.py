@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fsclf.learning.selection import Selection
+from fsclf.learning.selection import Selection, Selector
 from fsclf.learning.step import Context, setting
 from fsclf.steps.selection.grouping import UNGROUPED, Standardised, group_features, summarise_groups
 from fsclf.steps.selection.moderated import ClassMoments
@@ -19,13 +19,12 @@ ONE_GROUP_FEATURES = 500  # without groups, up to this many features are compare
 
 
 @dataclass(frozen=True)
-class PartialCorrelation:
+class PartialCorrelation(Selector):
     """Of two features that say the same given the others, keep the one that parts the classes better."""
 
     limit: float = setting(0.6, "the largest partial correlation that a pair may have", high=1)
     shrinkage: float = setting(0.001, "added to the correlation matrix's diagonal", low=1e-9)
 
-    sees_labels = True
     takes_weights = True
 
     def fit(self, data: Dataset, context: Context) -> Selection:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fsclf.learning.selection import Selection
+from fsclf.learning.selection import Selection, Selector
 from fsclf.learning.step import Context, setting
 from fsclf.steps.selection.grouping import Standardised
 from fsclf.steps.selection.sparse_components import SparseProblem
@@ -18,7 +18,7 @@ PENALTY_HELP = "as a share of the penalty that leaves no feature; higher keeps f
 
 
 @dataclass(frozen=True)
-class SparsePca:
+class SparsePca(Selector):
     """Keep the features that load on the first sparse principal components."""
 
     components: int = setting(4, "how many components", low=1)

@@ -18,7 +18,7 @@ import numpy as np
 
 from fsclf.learning.folds import holdout, sample
 from fsclf.learning.preparation import encoded
-from fsclf.learning.selection import Selection
+from fsclf.learning.selection import Selection, Selector
 from fsclf.learning.step import Context, setting
 from fsclf.runtime import blas
 from fsclf.runtime.parallel import in_workers
@@ -47,14 +47,13 @@ FIRST_RIDGE_ROWS, ADAPTIVE_RIDGE_ROWS = 100, 50
 
 
 @dataclass(frozen=True)
-class Stable:
+class Stable(Selector):
     """Keep the features that the lasso chooses again and again on halves of the rows, with q-values."""
 
     fdr: float | None = setting(None, f"{FDR_HELP}; default: {USUAL_FDR}, unless top is set", high=1)
     top: int | None = setting(None, TOP_HELP, low=1)
     splits: int = setting(50, "how many times the rows are split in two", low=2)
 
-    sees_labels = True
     takes_weights = True
 
     def fit(self, data: Dataset, context: Context) -> Selection:

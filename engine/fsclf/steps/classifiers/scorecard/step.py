@@ -48,6 +48,7 @@ class Scorecard(Classifier):
 
     holds_the_gil = True
     takes_monotone = True
+    needs_two_classes = True
     takes_weights = True
     takes_raw_features = True
     skips_blanks = True
