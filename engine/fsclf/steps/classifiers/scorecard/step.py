@@ -19,6 +19,7 @@ from fsclf.learning.out_of_fold import InnerFolds, OutOfFold
 from fsclf.learning.preparation import moments
 from fsclf.learning.selection import NoInformation
 from fsclf.learning.step import Context, setting
+from fsclf.runtime import blas
 from fsclf.runtime.progress import log
 from fsclf.steps.classifiers.scorecard import curves
 from fsclf.steps.classifiers.scorecard.additive import AdditiveFit, Term
@@ -53,6 +54,7 @@ class Scorecard(Classifier):
     takes_raw_features = True
     skips_blanks = True
 
+    @blas.on_one_thread()  # its matrices are so small that threads would only wait for each other
     def fit(self, data: Dataset, context: Context) -> Chain:
         if len(data.classes) > 2:
             raise UsageError(
