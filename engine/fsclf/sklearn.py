@@ -14,7 +14,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
 from fsclf.commands.keywords import OneOrMore
-from fsclf.commands.options import set_up
+from fsclf.commands.training_set import set_up
 from fsclf.learning.blanks import fill_blanks, neutral_values
 from fsclf.learning.fitting import fit_recipe
 from fsclf.learning.recipe import Recipe

@@ -10,7 +10,8 @@ import numpy as np
 import pyarrow as pa
 
 from fsclf.commands.keywords import DecidingOptions
-from fsclf.commands.options import refuse_selection_bias, set_up
+from fsclf.commands.selection_bias import refuse_selection_bias
+from fsclf.commands.training_set import set_up
 from fsclf.errors import DataError, UsageError
 from fsclf.learning.folds import Fold
 from fsclf.model.output import FIRST_COPY, outcome_columns, refuse_clashes
@@ -79,7 +80,7 @@ def crossval(
     if folds < 2 or repeats < 1:
         raise UsageError("cross-validation needs at least two folds and one repeat")
     require_metric(metric)
-    labelled, training = set_up(parsed, data, **options)
+    labelled, training = set_up(parsed, data, gap=gap, **options)
     table, rows = labelled.table, labelled.data
     if not allow_selection_bias:
         whole = ",".join(f"{table.roles.selected}+{text}" for text in texts)
@@ -89,8 +90,6 @@ def crossval(
                 f"{learned[0]} was learned from labels, so cross-validation on the same rows would flatter it; judge "
                 "it on test rows with `predict`, or pass --allow-selection-bias if it was learned from other rows"
             )
-    if gap and rows.periods is None:
-        raise UsageError("--gap needs the column of periods, as --time COL")
     refuse_clashes(table.roles.carried, rows.classes, table.name)
 
     plan = Plan(parsed, training.context, folds, repeats, gap)

@@ -11,6 +11,10 @@ if TYPE_CHECKING:
 OneOrMore: TypeAlias = str | Sequence[str]
 
 
+def as_tuple(values: OneOrMore) -> tuple[str, ...]:
+    return (values,) if isinstance(values, str) else tuple(values)
+
+
 class TextOptions(TypedDict, total=False):
     """How a file is saved."""
 

@@ -1,12 +1,12 @@
 """`select`: a table without the features that a recipe drops, and the reason for each."""
 
 from dataclasses import dataclass
-from typing import IO, Any, Unpack
+from typing import IO, TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
 from fsclf.commands.keywords import FittingOptions
-from fsclf.commands.options import set_up
+from fsclf.commands.training_set import set_up
 from fsclf.learning.recipe import Recipe
 from fsclf.learning.stages import NothingSignificant, Stage
 from fsclf.learning.trust import passed_on_trust, trust_in
@@ -15,6 +15,9 @@ from fsclf.runtime.progress import log
 from fsclf.steps.parsing import parse
 from fsclf.tables.reading import Source
 from fsclf.tables.writing import Excerpt, Sheet, Writable
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MOST_SUMMARY_LINES = 25
 
@@ -32,7 +35,7 @@ class Selected(Writable):
     def write(self, file: IO[bytes], name: PathLike | None = None) -> None:
         self.table.write(file, name)
 
-    def to_frame(self) -> Any:
+    def to_frame(self) -> "pd.DataFrame":
         return self.table.to_frame()
 
     def save_plot(self, path: PathLike) -> None:

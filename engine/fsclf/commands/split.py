@@ -5,8 +5,8 @@ from typing import Unpack
 
 import numpy as np
 
-from fsclf.commands.keywords import OneOrMore, RoleOptions
-from fsclf.commands.options import refuse_selection_bias
+from fsclf.commands.keywords import OneOrMore, RoleOptions, as_tuple
+from fsclf.commands.selection_bias import refuse_selection_bias
 from fsclf.errors import DataError, UsageError, listing
 from fsclf.learning import folds
 from fsclf.learning.panels import balanced_rows, with_horizon
@@ -66,7 +66,7 @@ def split(
         labelled = with_horizon(labelled, horizon)
     positive = None
     if balance or match:
-        rows = balanced_rows(labelled, (match,) if isinstance(match, str) else tuple(match), rng)
+        rows = balanced_rows(labelled, as_tuple(match), rng)
         labelled = replace(labelled, data=labelled.data.rows(rows), rows=labelled.rows[rows])
         is_a_label = not (table.roles.merges_labels or table.roles.follow_up)
         positive = labelled.data.classes[-1] if labelled.positive_is_clear and is_a_label else None

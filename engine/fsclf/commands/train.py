@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 
 from fsclf.commands.keywords import DecidingOptions
-from fsclf.commands.options import set_up
 from fsclf.commands.select import summarise
+from fsclf.commands.training_set import set_up
 from fsclf.errors import DataError, UsageError
 from fsclf.learning.blanks import neutral_values
 from fsclf.learning.fitting import FittedRecipe, fit_recipe
