@@ -9,7 +9,7 @@ from typing import Any, Unpack
 import numpy as np
 import pyarrow as pa
 
-from fsclf.commands.keywords import DecidingOptions
+from fsclf.commands.keywords import DecidingOptions, refuse_negative
 from fsclf.commands.selection_bias import refuse_selection_bias
 from fsclf.commands.training_set import set_up
 from fsclf.errors import DataError, UsageError
@@ -77,8 +77,9 @@ def crossval(
     """
     texts = dict.fromkeys(map(str.strip, recipes.split(",") if isinstance(recipes, str) else recipes))
     parsed = [parse(text).require_classifier() for text in texts]
-    if folds < 2 or repeats < 1:
-        raise UsageError("cross-validation needs at least two folds and one repeat")
+    if not parsed or folds < 2 or repeats < 1:
+        raise UsageError("cross-validation needs a recipe, and at least two folds and one repeat")
+    refuse_negative(permutations=permutations)
     require_metric(metric)
     labelled, training = set_up(parsed, data, gap=gap, **options)
     table, rows = labelled.table, labelled.data

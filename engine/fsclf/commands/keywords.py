@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypeAlias, TypedDict
 
+from fsclf.errors import UsageError
 from fsclf.runtime.files import PathLike
 
 if TYPE_CHECKING:
@@ -13,6 +14,13 @@ OneOrMore: TypeAlias = str | Sequence[str]
 
 def as_tuple(values: OneOrMore) -> tuple[str, ...]:
     return (values,) if isinstance(values, str) else tuple(values)
+
+
+def refuse_negative(**counts: int) -> None:
+    """The command line's parser does this for its options. A negative gap, for one, would train on the test rows."""
+    for name, count in counts.items():
+        if count < 0:
+            raise UsageError(f"{name} must be 0 or more, not {count}")
 
 
 class TextOptions(TypedDict, total=False):

@@ -5,7 +5,7 @@ from typing import Unpack
 
 import numpy as np
 
-from fsclf.commands.keywords import OneOrMore, RoleOptions, as_tuple
+from fsclf.commands.keywords import OneOrMore, RoleOptions, as_tuple, refuse_negative
 from fsclf.commands.selection_bias import refuse_selection_bias
 from fsclf.errors import DataError, UsageError, listing
 from fsclf.learning import folds
@@ -51,6 +51,7 @@ def split(
     Returns:
         The training table and the test table.
     """
+    refuse_negative(gap=gap, horizon=horizon, seed=seed)
     if test_size is not None and (not 0 < test_size < 1 or test_from is not None):
         raise UsageError("--test-size is a share between 0 and 1, such as 0.3, and does not go with --test-from")
     table = read(data, **reading)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from fsclf.commands.keywords import OneOrMore, as_tuple
+from fsclf.commands.keywords import OneOrMore, as_tuple, refuse_negative
 from fsclf.commands.photo_folders import or_photos
 from fsclf.errors import UsageError, nearest
 from fsclf.learning.decision import Decision
@@ -34,6 +34,7 @@ def set_up(
     **reading: Any,
 ) -> tuple[Labelled, TrainingSet]:
     """Read the table and check the options against it, before any time is spent on fitting."""
+    refuse_negative(seed=seed, gap=gap)
     if (scale := scale or Context.scale) not in SCALES:
         raise UsageError(f"--scale cannot be {scale!r}; {nearest(scale, SCALES)}")
     if base_rate is not None and not 0 < base_rate < 1:
