@@ -1,6 +1,5 @@
 """From the text of a recipe, such as `fcbf:top=20+stacking:meta=knn`, to its steps."""
 
-import math
 import re
 from dataclasses import Field, fields
 from typing import Any, get_args, get_type_hints
@@ -10,15 +9,18 @@ from fsclf.learning.recipe import CLASSIFY, MATCH, Recipe
 from fsclf.learning.step import Step
 from fsclf.steps.registry import STEPS, step_class
 
+_BETWEEN_STEPS = re.compile(r"(?<!\d[eE])\+")  # a plus, but not that of a number such as 1e+2
+_LARGEST = 2**31 - 1
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _EXPECTED = {int: "a whole number", float: "a number", bool: "true or false"}
 
 
 def parse(text: str) -> Recipe:
-    parts = [part.strip().split(":") for part in re.split(r"(?<!\d[eE])\+", text)]
-    names = tuple(part[0].lower() for part in parts)
-    steps = tuple(_step(name, part[1:]) for name, part in zip(names, parts))
-    recipe = Recipe(text, names, tuple(STEPS[name][0] for name in names), steps).with_selectors(len(steps) - 1)
+    parts = [part.strip().split(":") for part in _BETWEEN_STEPS.split(text)]
+    names = tuple(name.lower() for name, *_ in parts)
+    steps = tuple(_step(name, assignments) for name, (_, *assignments) in zip(names, parts))
+    kinds = tuple(STEPS[name][0] for name in names)
+    recipe = Recipe(text, names, kinds, steps).with_selectors(len(steps) - 1)
     if CLASSIFY in recipe.kinds[:-1]:
         raise UsageError(
             f"{text}: a classifier can only be the last step; `crossval` compares recipes joined by commas"
@@ -30,30 +32,38 @@ def parse(text: str) -> Recipe:
 
 def _step(name: str, assignments: list[str]) -> Step:
     step = step_class(name)
-    known = {field.name: field for field in fields(step)}
-    values = {}
+    settings = {field.name: field for field in fields(step)}
+    values: dict[str, Any] = {}
     for assignment in assignments:
-        typed, equals, value = assignment.partition("=")
+        typed, _, text = assignment.partition("=")
         key = typed.strip().lower().replace("-", "_")
-        if key not in known:
-            raise UsageError(f"{name} has no setting {typed!r}; {nearest(key, known)}")
-        if not equals:
-            raise UsageError(f"{name}:{key} needs a value, as in {name}:{key}={known[key].default}")
-        hint = get_type_hints(step)[key]
-        values[key] = _value(value.strip(), (get_args(hint) or [hint])[0], known[key], f"{name}:{key}")
+        if key not in settings:
+            raise UsageError(f"{name} has no setting {typed!r}; {nearest(key, settings)}")
+        label = f"{name}:{key}"
+        if not text.strip():
+            raise UsageError(f"{label} needs a value after =; `fsclf methods {name}` describes it")
+        value = _value(text.strip(), _type_of(step, key), settings[key], label)
+        if values.setdefault(key, value) != value:
+            raise UsageError(f"{label} takes one value, but was given {values[key]!r} and {value!r}")
     return step(**values)
 
 
+def _type_of(step: type[Step], key: str) -> type:
+    """The type of a setting, which for `int | None` is `int`."""
+    hint = get_type_hints(step)[key]
+    return (get_args(hint) or [hint])[0]
+
+
 def _value(text: str, kind: type, field: Field[Any], label: str) -> Any:
+    if choices := field.metadata["choices"]:
+        if text.lower() not in choices:
+            raise UsageError(f"{label} cannot be {text!r}; {nearest(text, choices)}")
+        return text.lower()
     try:
         value = _TRUTH[text.lower()] if kind is bool else kind(text)
     except (KeyError, ValueError):
         raise UsageError(f"{label} takes {_EXPECTED[kind]}, not {text!r}") from None
-    if choices := field.metadata["choices"]:
-        if (value := text.lower()) not in choices:
-            raise UsageError(f"{label} cannot be {text!r}; {nearest(text, choices)}")
-    elif kind in (int, float):
-        low, high = field.metadata["low"] or 0, field.metadata["high"] or math.inf
-        if not low <= value <= min(high, 2**31 - 1):
-            raise UsageError(f"{label} must be from {low:g} to {min(high, 2**31 - 1):,}, not {text}")
+    low, high = field.metadata["low"] or 0, field.metadata["high"] or _LARGEST
+    if kind in (int, float) and not low <= value <= high:
+        raise UsageError(f"{label} must be from {low:g} to {high:,}, not {text}")
     return value

@@ -19,6 +19,8 @@ def test_settings_are_typed():
         ("fcbf:top=0+svm", "from 1"),
         ("svm:c=nan", "must be from"),
         ("fcbf:top+svm", "needs a value"),
+        ("svm:cost=", "needs a value"),
+        ("knn:k=3:k=9", "one value, but was given 3 and 9"),
         ("svm+fcbf", "only be the last"),
         ("fcbf", r"try fcbf\+svm"),
         ("fcbf+cae", "mixes"),
