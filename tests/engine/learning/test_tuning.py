@@ -42,3 +42,12 @@ def test_a_model_shows_its_trials_and_the_winner():
     winner = max((trial for trial in facts["trials"] if trial["folds"] == 5), key=lambda trial: trial["inner_roc_auc"])
     assert len(facts["trials"]) == 4
     assert facts["best_settings"].items() <= winner.items()
+
+
+@pytest.mark.parametrize("step", ["bo-svm", "bo-xgboost"])
+def test_trials_are_judged_by_the_weights_of_their_rows(step):
+    frame = planted(300).assign(weight=50.0)
+    frame.loc[:89, "label"] = frame.label[:90].map({"c0": "c1", "c1": "c0"})
+    frame.loc[:89, "weight"] = 1.0  # the wrong labels, which would hold an unweighted ROC AUC near 0.7
+    (trial,) = fsclf.inspect(fsclf.train(f"{step}:trials=1", frame, weight="weight"))["trials"]
+    assert trial["inner_roc_auc"] > 0.9

@@ -87,7 +87,9 @@ class _BinnedSplits:
         if at not in self.binned:
             self.binned[at] = step.binned_split(split)
         booster, probabilities = step.stopped_early(self.binned[at], split, self.context)
-        return Result(roc_auc(split.test.y, probabilities), probabilities, booster.num_boosted_rounds())
+        return Result(
+            roc_auc(split.test.y, probabilities, split.test.weights), probabilities, booster.num_boosted_rounds()
+        )
 
 
 @dataclass(frozen=True)
@@ -117,7 +119,7 @@ class _SearchThenFit(Tuned):
     def _run(self, splits: list[Split], context: Context, settings: Settings, at: int) -> Result:
         train, test = splits[at]
         probabilities = self.step(**settings, **self.quick).fit(train, context).predict_proba(test.X)
-        return Result(roc_auc(test.y, probabilities), probabilities)
+        return Result(roc_auc(test.y, probabilities, test.weights), probabilities)
 
 
 @dataclass(frozen=True)
