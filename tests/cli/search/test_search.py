@@ -228,3 +228,11 @@ def test_an_unreachable_hub_says_what_to_do(monkeypatch):
     assert done.returncode == 1
     assert re.search(r"error: .* cannot be fetched .* download it elsewhere", done.stderr)
     assert not Path("fsclf.index").exists()
+
+
+def test_a_hit_that_has_gone_does_not_keep_the_others_from_being_copied(cli, indexed):
+    best, *others = (Path(hit.item) for hit in fsclf.search("red"))
+    best.unlink()
+    done = cli("search", "red", "--copy-to", "picked")
+    assert (done.status, "all but 1 of the hits" in done.err) == (1, True)
+    assert set(os.listdir("picked")) == {photo.name for photo in others}
