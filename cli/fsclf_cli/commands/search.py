@@ -124,11 +124,10 @@ def _protect_photos_and_indexes(*outputs: Path | None) -> None:
 
 
 def _as_one_text(words: list[str] | None) -> list[str]:
-    from fsclf.retrieval.inputs.photos import is_photo_name
+    from fsclf.retrieval.inputs.photos import refuse_path_as_words
 
     for word in words or []:
-        if is_photo_name(word) and os.path.isfile(word):
-            raise UsageError(f"{word} is a photo; to find its like, put --image before it")
+        refuse_path_as_words(word)
     return [" ".join(words)] if words else []
 
 

@@ -73,6 +73,8 @@ def search(
     if among not in KINDS:
         raise UsageError(f"cannot search in {among!r}; {nearest(among, KINDS)}")
     terms = [Term(CAPTION, *split_weight(term)) for term in _several(text)]
+    for term in terms:
+        photos.refuse_path_as_words(term.content)
     terms += [Term(IMAGE, *split_weight(term)) for term in _several(image)]
     if not terms or not all(term.content.strip() for term in terms):
         raise UsageError("the query is empty; give some words, --image FILE or --queries FILE")

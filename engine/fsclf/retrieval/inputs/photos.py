@@ -4,6 +4,8 @@ import hashlib
 import os
 from dataclasses import dataclass
 
+from fsclf.errors import UsageError
+
 RAW_SUFFIXES = (
     *(".3fr", ".arw", ".cr2", ".cr3", ".crw", ".dcr", ".dng", ".erf", ".fff", ".iiq", ".kdc", ".mef", ".mos"),
     *(".mrw", ".nef", ".nrw", ".orf", ".pef", ".raf", ".raw", ".rw2", ".rwl", ".sr2", ".srf", ".srw", ".x3f"),
@@ -36,6 +38,14 @@ def is_other_picture(name: str) -> bool:
 
 def is_raw_name(name: str) -> bool:
     return name.lower().endswith(RAW_SUFFIXES)
+
+
+def refuse_path_as_words(words: str) -> None:
+    """A path would be encoded like any other text, and give hits that only look like an answer."""
+    if is_photo_name(words) and os.path.isfile(words):
+        raise UsageError(f"{words} is a photo; to find its like, put --image before it")
+    if os.sep in words and words.strip(os.sep) and os.path.isdir(words):
+        raise UsageError(f"{words} is a folder; to search only there, put --under before it")
 
 
 def stamp(status: os.stat_result) -> str:

@@ -16,7 +16,7 @@ from fsclf.errors import DataError, FsclfError
 from fsclf.retrieval.encoders.encoding import IMAGE
 from fsclf.retrieval.store import schema
 from fsclf.retrieval.store.items import Item
-from fsclf.retrieval.store.location import Home, decoded, encoded, is_index
+from fsclf.retrieval.store.location import USUAL_NAME, Home, decoded, encoded, is_index
 from fsclf.retrieval.store.schema import ITEM_COLUMNS
 from fsclf.retrieval.store.space import Space
 from fsclf.runtime.provenance import versions
@@ -26,6 +26,8 @@ PATIENCE_SECONDS = 600
 
 @contextmanager
 def opened(path: Path, *, create: bool = False) -> Iterator["Store"]:
+    if not create and path.is_dir():
+        raise DataError(f"{path} is a folder; --index takes a file, such as {path / USUAL_NAME}")
     if not create and not (path.exists() and path.stat().st_size):
         raise DataError(f"there is no index at {path}; make one with `fsclf index FOLDER`, or name it with --index")
     with closing(Store(path)) as store:
