@@ -10,7 +10,7 @@ from fsclf.errors import DataError, UsageError, nearest, require_extra
 from fsclf.retrieval.inputs.exclusions import Exclusions, from_home
 from fsclf.retrieval.store import exporting
 from fsclf.retrieval.store.database import Store, opened
-from fsclf.retrieval.store.location import index_path
+from fsclf.retrieval.store.location import find_index, index_path
 from fsclf.retrieval.store.sources import Sources, gather
 from fsclf.retrieval.store.space import Space
 from fsclf.retrieval.store.update import Changes, Update, one_writer
@@ -57,9 +57,16 @@ def index(
     """
     require_extra("search", "filelock", "PIL", "onnxruntime", "tokenizers")
     paths = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
+    nearest_index, is_above = find_index(index)
+    if is_above:
+        log.warning(
+            f"this does not use {nearest_index} or its exclusions, and an index made here hides it from `search`; "
+            "to change that one, name it with --index"
+        )
     with opened(index_path(index), create=bool(paths)) as store, ExitStack() as lock:
         exclusions = _change_exclusions(_settings_of(store)[1], exclude, include, store.home.folder)
         found = gather(paths, exclusions.matches, images, split, **reading)
+        excluded = exclusions.matched
         lock.enter_context(one_writer(store.path))  # only now, so that a mistyped source leaves no file behind
         current, remembered = _settings_of(store)  # another run may have changed them meanwhile
         exclusions = _change_exclusions(remembered, exclude, include, store.home.folder)
@@ -69,6 +76,9 @@ def index(
             raise DataError(
                 f"{store.path} was built with {kept.label}, not {space.label}; use --rebuild, or another --index"
             )
+        if added := [pattern for pattern in exclusions.patterns if pattern not in remembered]:
+            held = _photos_of(store) if current else []
+            _warn_of_idle_patterns(added, [*excluded, *held], store.home.folder)
         update = Update(store, space, exclusions.patterns, afresh=kept is None)
         update.add(found, device)
         update.finish(found, prune)
@@ -115,6 +125,18 @@ def _change_exclusions(remembered: list[str], exclude: OneOrMore, include: OneOr
             raise UsageError(f"--include undoes an --exclude, and {pattern!r} is none; {nearest(pattern, patterns)}")
         patterns.remove(kept_as)
     return Exclusions([*patterns, *(from_home(pattern, home) for pattern in added)], home)
+
+
+def _photos_of(store: Store) -> list[str]:
+    with store.transaction():
+        return [item.photo for item in store.items() if item.photo]
+
+
+def _warn_of_idle_patterns(patterns: list[str], paths: list[str], home: str) -> None:
+    """A mistyped pattern would leave in the index what was meant to be private."""
+    for pattern in patterns:
+        if not any(map(Exclusions([pattern], home).matches, paths)):
+            log.warning(f"--exclude {pattern!r} matches nothing so far; a pattern takes whole names, or wildcards")
 
 
 def _choose_space(

@@ -239,3 +239,17 @@ def test_a_hit_that_has_gone_does_not_keep_the_others_from_being_copied(cli, ind
     done = cli("search", "red", "--copy-to", "picked")
     assert (done.status, "all but 1 of the hits" in done.err) == (1, True)
     assert set(os.listdir("picked")) == {photo.name for photo in others}
+
+
+def test_indexing_below_another_index_says_so(cli, indexed, siglip, monkeypatch):
+    monkeypatch.chdir("photos")
+    assert "name it with --index" in cli("index", ".", "--encoder", siglip).err
+    assert cli("index", ".").err == ""
+
+
+@pytest.mark.parametrize("sources", [[], ["photos", "--rebuild"], ["photos", "--index", "new.index"]])
+def test_a_new_pattern_that_matches_nothing_gets_one_warning(cli, indexed, siglip, sources):
+    arguments = ["index", *sources, "--encoder", siglip, "--exclude", "1.png", "--exclude", "phot"]
+    [warning] = cli(*arguments).err.splitlines()
+    assert "'phot' matches nothing" in warning
+    assert cli(*arguments).err == ""

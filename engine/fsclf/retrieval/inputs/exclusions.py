@@ -27,13 +27,16 @@ class Exclusions:
         expression = "|".join(fnmatch.translate(f"*/{spelling.strip('/')}/*") for spelling in spellings)
         self._expression = re.compile(expression, re.IGNORECASE)
         self._from_home = cache(lambda folder: relative(folder, home))
+        self.matched: set[str] = set()  # the paths that have been excluded so far
 
     def matches(self, path: str) -> bool:
         if not self.patterns:
             return False
         folder, name = os.path.split(path)
         seen = os.path.normpath(os.path.join(self._from_home(folder), name))
-        return bool(self._expression.match(f"/{seen}/".replace(os.sep, "/")))
+        if self._expression.match(f"/{seen}/".replace(os.sep, "/")):
+            self.matched.add(path)
+        return path in self.matched
 
 
 def from_home(pattern: str, home: str) -> str:
