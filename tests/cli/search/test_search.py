@@ -253,3 +253,11 @@ def test_a_new_pattern_that_matches_nothing_gets_one_warning(cli, indexed, sigli
     [warning] = cli(*arguments).err.splitlines()
     assert "'phot' matches nothing" in warning
     assert cli(*arguments).err == ""
+
+
+def test_every_unreadable_photo_can_be_named_in_full(cli, indexed):
+    broken = [f"photos/{'a long name ' * 6}{number}.jpg" for number in range(7)]
+    for number, name in enumerate(broken):
+        Path(name).write_text(str(number))
+    messages = cli("index", "photos", "-v").err
+    assert all(name in messages for name in broken)

@@ -51,7 +51,8 @@ class LeftOut:
             self.on_purpose[path] = reason
 
     def add_other(self, path: str) -> None:
-        self.counts["file", os.path.splitext(path)[1].lower()[:12] or "without a suffix"] += 1
+        suffix = os.path.splitext(path)[1].lower()[:12] or "without a suffix"
+        self.counts["file", suffix if os.path.exists(path) else "out of reach or behind a broken link"] += 1
 
     @property
     def has_excluded(self) -> bool:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fsclf.errors import DataError, listing
+from fsclf.errors import DataError
 from fsclf.retrieval.encoders.encoding import CAPTION, IMAGE, encode_photos, encode_texts, unit
 from fsclf.retrieval.inputs.paths import from_here
 from fsclf.retrieval.inputs.pictures import Details
@@ -96,7 +96,10 @@ class Update:
             self._save(self._encode(changed, device))
         if self.unreadable:
             self.changes.skipped = count = len(self.unreadable)
-            reasons = listing([f"{from_here(item.name)[-30:]} ({fault})" for item, fault in self.unreadable], 3)
+            first, *others = (f"{from_here(item.name)} ({fault})" for item, fault in self.unreadable)
+            reasons = first + (f" and {len(others):,} more, which -v lists" if others else "")
+            for other in others:
+                log.info(f"skipped {other}")
             if self.afresh:
                 raise DataError(f"no photo could be read: {reasons}")
             log.warning(f"skipped {count:,} file{'s' * (count > 1)}: {reasons}")

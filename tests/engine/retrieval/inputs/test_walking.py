@@ -80,3 +80,12 @@ def test_patterns(pattern, excluded):
     make(names)
     exclusions = Exclusions([from_home(pattern.format(here=os.getcwd()), os.getcwd())], os.getcwd())
     assert names_of(Walk(exclusions.matches).photos(["photos"])) == sorted(set(names) - set(excluded))
+
+
+def test_a_broken_link_is_not_counted_as_a_kind_of_file():
+    make(["a.jpg"])
+    for name in ("b.jpg", "drive"):
+        Path("photos", name).symlink_to("unmounted")
+    walk = Walk()
+    walk.photos(["photos"])
+    assert str(walk.left_out) == "2 files out of reach or behind a broken link"
