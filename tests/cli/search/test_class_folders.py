@@ -76,3 +76,12 @@ def test_folders_that_cannot_serve(cli, names, message):
     Path("photos").mkdir()
     done = cli("train", "logistic", tiny.album(Path("photos"), names), "-o", "model.joblib")
     assert (done.status, message in done.err) == (1, True)
+
+
+def test_a_class_that_is_lost_and_a_photo_without_one_are_named(cli):
+    shoot("photos", range(12))
+    cameras.shoot("photos/loose.jpg", cameras.scene(12))
+    Path("photos/green").mkdir()
+    Path("photos/green/broken.jpg").write_text("no picture")
+    done = cli("train", "logistic", "photos", "-o", "model.joblib")
+    assert (done.status, "is no class: green" in done.err, "has no label: loose.jpg" in done.err) == (0, True, True)

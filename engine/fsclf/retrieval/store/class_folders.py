@@ -54,6 +54,8 @@ def folder_as_table(folder: str, encoder: str | None = None, classes: Collection
     rows = [(photo.path, label, contents[photo.path]) for photo, label in labelled if photo.path in contents]
     if not rows:
         raise DataError(f"no photo in {folder} could be read")
+    if not classes:
+        _warn_of_unused(folder, {path: label for path, label, _ in rows})
     names_classes = not classes or not {name.casefold() for name in classes}.isdisjoint(map(str.casefold, labels))
     known = {content.digest: content.details for content in contents.values()}
     sheet = vector_table(
@@ -82,6 +84,15 @@ def _require_classes(folder: str, labels: set[str]) -> None:
         raise DataError(f"{folder} needs a subfolder of photos for each of two or more classes, such as cats and dogs")
     if {split_name(label) for label in labels} <= {"train", "val", "test"}:
         raise DataError(f"the subfolders of {folder} ({listing(sorted(labels))}) are splits, not classes; name one")
+
+
+def _warn_of_unused(folder: str, labels: dict[str, str]) -> None:
+    """Name the subfolders that give no class, and the photos that lie in none. `labels` has each path's."""
+    names = {os.path.basename(path) for path in subfolders(folder)}
+    if empty := sorted(names - set(labels.values())):
+        log.warning(f"{folder}: a subfolder with no readable photo is no class: {listing(empty)}")
+    if loose := [os.path.basename(path) for path, label in labels.items() if not label]:
+        log.warning(f"{folder}: a photo outside the subfolders has no label: {listing(loose)}")
 
 
 def _encode(wanted: list[photos.Photo], folder: str, encoder: str | None) -> tuple[Space, dict[str, Content]]:
