@@ -21,7 +21,7 @@ from harness import FSCLF, PEER, WEKA, WEKA_RANKING, Timed, generated, race, sav
 
 FOR_STEPS = [(150, 25), (1_500, 25), (15_000, 25), (80, 800), (80, 8_000)]  # small, long, its x10, wide, its x10
 FOR_COMMANDS = [(150, 25), (30_000, 25), (300_000, 25), (80, 800), (80, 8_000)]
-SELECTORS = ["fcbf", "gspca", "spca", "pcorr", "bp"]
+SELECTORS = ["fcbf", "gspca", "spca", "pcorr", "bp", "anova"]
 PROJECTIONS = ["pca+knn", "kpca+knn", "lda+knn", "kda+knn"]
 SCORERS = ["logistic", "nb", "svm", "knn", "c45", "rf", "stacking"]
 OTHERS = ["xgboost", "bagging", "adaboost", "bo-xgboost:trials=3", "bo-svm:trials=3", "bo-rf:trials=3", "auto"]
@@ -102,7 +102,7 @@ def step(name: str, shape: tuple[int, int]) -> Measured:
     path, frame = table(*shape)
     if name in ("fcbf", "c45"):
         save_arff(frame, "table.arff")
-    if name in ("fcbf", "spca"):
+    if name in ("fcbf", "spca", "anova"):
         peer = f"{WEKA_RANKING} table.arff" if name == "fcbf" else ["select", name, path]
         return compare(f"select {name} {path}", peer, partial(fsclf.select, name, frame))
     if name in SELECTORS:

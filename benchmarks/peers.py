@@ -39,7 +39,7 @@ def estimator(name: str, wide: bool = False) -> Any:
         from xgboost import XGBClassifier
 
         return XGBClassifier(n_estimators=100, learning_rate=0.1, max_depth=4, subsample=0.8, colsample_bytree=0.5)
-    from sklearn import calibration, decomposition, discriminant_analysis, ensemble, kernel_approximation, tree
+    from sklearn import decomposition, discriminant_analysis, ensemble, kernel_approximation, tree
     from sklearn.linear_model import LogisticRegression
     from sklearn.naive_bayes import GaussianNB
     from sklearn.neighbors import KNeighborsClassifier
@@ -50,25 +50,18 @@ def estimator(name: str, wide: bool = False) -> Any:
     if name == "auto":
         members = ["svm", "logistic", "rf", "knn", *["xgboost"] * (0 if wide else 3)]
         return ensemble.StackingClassifier([(str(at), estimator(m)) for at, m in enumerate(members)], n_jobs=-1)
-    svm, lda = (
-        calibration.CalibratedClassifierCV(SVC(), ensemble=False),
-        discriminant_analysis.LinearDiscriminantAnalysis(),
-    )
+    lda = discriminant_analysis.LinearDiscriminantAnalysis()
     knn, cart = KNeighborsClassifier(), tree.DecisionTreeClassifier(criterion="entropy", min_samples_leaf=2)
     base = [("svm", scaled(SVC())), ("knn", scaled(knn)), ("tree", cart), ("rf", ensemble.RandomForestClassifier())]
     return {
-        "svm": scaled(svm),
+        "svm": scaled(calibrated(SVC())),
         "knn": scaled(knn),
         "c45": cart,
         "rf": ensemble.RandomForestClassifier(n_jobs=-1),
         "nb": scaled(GaussianNB()),
         "logistic": scaled(LogisticRegression(max_iter=2000)),
         "bagging": scaled(ensemble.BaggingClassifier(GaussianNB())),
-        "adaboost": scaled(
-            calibration.CalibratedClassifierCV(
-                ensemble.AdaBoostClassifier(GaussianNB(), n_estimators=10), cv=3, ensemble=False
-            )
-        ),
+        "adaboost": scaled(calibrated(ensemble.AdaBoostClassifier(GaussianNB(), n_estimators=10))),
         "stacking": ensemble.StackingClassifier(base, GaussianNB(), cv=10, n_jobs=-1),
         "pca+knn": scaled(decomposition.PCA(0.85), knn),
         "kpca+knn": scaled(decomposition.KernelPCA(20, kernel="rbf"), knn),
@@ -104,7 +97,10 @@ def train(name: str, path: str, output: str) -> None:
     import joblib
 
     X, y = read(path)
-    model, start = estimator(name, X.shape[1] > len(X)), time.perf_counter()
+    wide = X.shape[1] > len(X)
+    model, start = estimator(name, wide), time.perf_counter()
+    if name in ("nb", "rf", "bagging", "stacking") or name.endswith("knn") or (name == "logistic" and wide):
+        model = calibrated(model)
     if name == "xgboost":  # the number of trees is found as fsclf finds it
         cut = len(y) // 5
         model.set_params(n_estimators=2000, early_stopping_rounds=20)
@@ -159,6 +155,10 @@ def select(name: str, path: str, groups_path: str = "", alpha: str = "3") -> Non
         if name.endswith("spca"):
             fitted = SparsePCA(4 if name == "spca" else 1, alpha=float(alpha), random_state=0).fit(block)
             keep = np.flatnonzero(fitted.components_.any(axis=0))
+        elif name == "anova":
+            from sklearn.feature_selection import SelectKBest
+
+            keep = SelectKBest(k=20).fit(block, y).get_support(indices=True)
         else:
             keep = partial_correlation(block, y) if name == "pcorr" else elimination(block, y)
         kept += [names[at] for at in keep]
