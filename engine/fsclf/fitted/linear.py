@@ -21,6 +21,11 @@ class Softmax:
     slope: float
     bias: np.ndarray
 
+    @classmethod
+    def of_log_odds(cls, classes: int) -> "Softmax":
+        """The link for scores that are log-odds already."""
+        return cls(1.0, np.zeros(classes))
+
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
         return softmax(self.slope * per_class(X) + self.bias)
 
@@ -33,3 +38,8 @@ def softmax(scores: np.ndarray) -> np.ndarray:
     by_class = np.ascontiguousarray(scores.T)  # NumPy reduces slowly along a short last axis
     odds = np.exp(by_class - by_class.max(axis=0))
     return (odds / odds.sum(axis=0)).T
+
+
+def safe_log(probabilities: np.ndarray) -> np.ndarray:
+    """The logarithm, but finite for a probability of 0."""
+    return np.log(np.maximum(probabilities, 1e-300))

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from fsclf.fitted.composite import Chain, Evidence, evidence
-from fsclf.fitted.linear import Softmax, softmax
+from fsclf.fitted.linear import Softmax, safe_log, softmax
 from fsclf.tables.dataset import Dataset
 
 LEAST_SLOPE = 0.02  # scores may be found nearly useless, but never reversed
@@ -16,7 +16,7 @@ def raw_scores(chain: Chain, probabilities: np.ndarray, smoothing: float) -> np.
     """The scores that calibration starts from, given some probabilities of the kind that this chain gives."""
     if not isinstance(chain.scorer, Softmax):
         return evidence(probabilities, smoothing)
-    logs = np.log(np.maximum(probabilities, 1e-300))
+    logs = safe_log(probabilities)
     return logs - logs.mean(axis=1, keepdims=True)
 
 
@@ -59,7 +59,7 @@ def _newton(
 
     def loss_at(parameters: np.ndarray) -> tuple[float, np.ndarray]:
         probabilities = softmax(parameters[0] * scores + parameters[1:])
-        return -weights @ np.einsum("rc,rc->r", targets, np.log(np.maximum(probabilities, 1e-300))), probabilities
+        return -weights @ np.einsum("rc,rc->r", targets, safe_log(probabilities)), probabilities
 
     free = slice(0 if slope_is_free else 1, None)
     loss, probabilities = loss_at(parameters)

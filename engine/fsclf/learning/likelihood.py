@@ -1,12 +1,21 @@
-"""Multinomial logistic regression by penalised likelihood, with scikit-learn's objective, solver and stopping rule."""
+"""The logistic likelihood, and regression by it with scikit-learn's objective, solver and stopping rule."""
 
 import numpy as np
 
-from fsclf.fitted.linear import Linear, per_class, softmax
+from fsclf.fitted.linear import Linear, per_class, safe_log, softmax
 from fsclf.runtime import blas
 from fsclf.tables.dataset import Dataset
 
 STOPPING = {"gtol": 1e-4, "ftol": 64 * np.finfo(float).eps, "maxls": 50, "maxiter": 2_000}
+
+
+def sigmoid(log_odds: np.ndarray) -> np.ndarray:
+    """The logistic function, by way of tanh, which cannot overflow."""
+    return 0.5 + 0.5 * np.tanh(log_odds / 2)
+
+
+def log_losses(log_odds: np.ndarray, in_class: np.ndarray) -> np.ndarray:
+    return np.logaddexp(0, log_odds) - in_class * log_odds
 
 
 def logistic_regression(X: np.ndarray, data: Dataset, penalty: float, signs: np.ndarray | None = None) -> Linear:
@@ -27,7 +36,7 @@ def logistic_regression(X: np.ndarray, data: Dataset, penalty: float, signs: np.
     def loss_and_gradient(parameters: np.ndarray) -> tuple[float, np.ndarray]:
         linear = unpacked(parameters)
         probabilities = softmax(per_class(linear.transform(X)))
-        cross_entropy = -row_shares @ (targets * np.log(np.maximum(probabilities, 1e-300))).sum(axis=1)
+        cross_entropy = -row_shares @ (targets * safe_log(probabilities)).sum(axis=1)
         residuals = (probabilities - targets)[:, -outputs:] * row_shares[:, None]
         gradient = np.append(residuals.sum(axis=0), X.T @ residuals + penalty * linear.weights)
         return cross_entropy + penalty * np.square(linear.weights).sum() / 2, gradient

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fsclf.fitted.linear import Softmax
+from fsclf.fitted.linear import Softmax, safe_log
 from fsclf.learning.classifier import Classifier
 from fsclf.learning.fitting import FittedRecipe
 from fsclf.runtime.chunks import in_chunks
@@ -62,7 +62,7 @@ def tempered(fitted: FittedRecipe, classifier: Classifier, trust: float, priors:
     chain = classifier.with_link(fitted.chain, link)
     out_of_fold = fitted.out_of_fold
     if out_of_fold is not None:
-        logs = np.log(np.maximum(out_of_fold.probabilities, 1e-300))
+        logs = safe_log(out_of_fold.probabilities)
         out_of_fold = out_of_fold._replace(probabilities=link.predict_proba(logs))
     chain = replace(chain, notes=chain.notes | {"trust_in_selection": trust})
     return replace(fitted, chain=chain, out_of_fold=out_of_fold)

@@ -28,7 +28,7 @@ class AdaBoost(Classifier):
     def fit(self, data: Dataset, context: Context) -> Chain:
         prepared, costs = scaled(data, context.scale), Decision.of(context.cost, data, None).costs
         votes = self._boost(prepared.X, data, costs)
-        return Chain((*prepared.transforms, votes), Softmax(1.0, np.zeros(len(costs))))
+        return Chain((*prepared.transforms, votes), Softmax.of_log_odds(len(costs)))
 
     def _boost(self, X: np.ndarray, data: Dataset, costs: np.ndarray) -> Votes:
         members: list[NaiveBayes] = []

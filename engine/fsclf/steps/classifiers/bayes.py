@@ -9,6 +9,7 @@ import numpy as np
 
 from fsclf.fitted.bayes import NaiveBayes
 from fsclf.fitted.composite import Chain
+from fsclf.fitted.linear import safe_log
 from fsclf.learning.classifier import Classifier
 from fsclf.learning.preparation import moments, scaled
 from fsclf.learning.step import Context, setting
@@ -45,4 +46,4 @@ def fit_naive_bayes(X: np.ndarray, data: Dataset, weights: np.ndarray, floor: fl
         counts = np.bincount(cells, weights[known], levels[at] * classes).reshape(-1, classes) + 1
         log_shares.append(np.log(counts / counts.sum(axis=0)))
     priors = np.bincount(data.y, weights, classes) / weights.sum()
-    return NaiveBayes(np.log(np.maximum(priors, 1e-300)), levels, means, variances + floor, np.vstack(log_shares))
+    return NaiveBayes(safe_log(priors), levels, means, variances + floor, np.vstack(log_shares))

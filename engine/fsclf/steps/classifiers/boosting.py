@@ -93,13 +93,14 @@ class Xgboost(FoldingClassifier):
         """The booster at the round of least held-out log loss, and its probabilities for the held-out rows."""
         training, held_out = binned
         booster, y = self._booster([training, held_out], split.train, context), split.test.y
+        link = Softmax.of_log_odds(len(split.train.classes))
         stride = math.ceil(CHECK_EVERY / self.rate)
         least_loss, best_count = np.inf, 0
         for trees in range(stride, MOST_TREES + stride, stride):
             for number in range(trees - stride, trees):
                 booster.update(training, number)
             margins = booster.predict(held_out, output_margin=True, validate_features=False)
-            probabilities = _link(split.train).predict_proba(margins.reshape(len(y), -1).astype(float))
+            probabilities = link.predict_proba(margins.reshape(len(y), -1).astype(float))
             loss = -np.average(np.log(probabilities[np.arange(len(y)), y]), weights=split.test.weights)
             if loss < least_loss - 1e-5:
                 least_loss, best_count, best_probabilities = loss, trees, probabilities
@@ -132,13 +133,9 @@ class Xgboost(FoldingClassifier):
 def mean_of(boosters: list[Any], data: Dataset) -> Chain:
     """The chain that averages the log-odds of these boosters."""
     trees = sum(booster.num_boosted_rounds() for booster in boosters)
-    return Chain((Boosted.of(boosters),), _link(data), {"trees": trees})
+    return Chain((Boosted.of(boosters),), Softmax.of_log_odds(len(data.classes)), {"trees": trees})
 
 
 def _threads(data: Dataset) -> int:
     """On a small table threads mostly wait for each other, and on a busy machine they wait a hundred times longer."""
     return min(jobs(), 1 + data.X.size // CELLS_PER_THREAD)
-
-
-def _link(data: Dataset) -> Softmax:
-    return Softmax(1.0, np.zeros(len(data.classes)))

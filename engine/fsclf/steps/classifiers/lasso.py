@@ -14,6 +14,7 @@ from fsclf.fitted.linear import Linear, Softmax
 from fsclf.fitted.recoding import CategoryScores, Flags
 from fsclf.learning.classifier import CALIBRATION_FOLDS, FoldingClassifier
 from fsclf.learning.folds import Fold
+from fsclf.learning.likelihood import log_losses
 from fsclf.learning.out_of_fold import InnerFolds, OutOfFold
 from fsclf.learning.preparation import encoded
 from fsclf.learning.recoding import recoded
@@ -21,7 +22,7 @@ from fsclf.learning.selection import NoInformation, Selection, Selector
 from fsclf.learning.step import Context, setting
 from fsclf.runtime import blas
 from fsclf.runtime.parallel import in_workers
-from fsclf.steps.selection.lasso_path import Solution, log_losses, one_against_rest
+from fsclf.steps.selection.lasso_path import Solution, one_against_rest
 from fsclf.steps.selection.moderated import moderated_tests, q_values
 from fsclf.steps.selection.signature import TOP_HELP, note_changes
 from fsclf.tables.dataset import Dataset
@@ -110,7 +111,7 @@ class Lasso(FoldingClassifier):
             kept, steps = self._features_in_use(design, penalties)
             narrow = Design.of(data.only(kept), context)
             *_, linear = narrow.path(penalties[:steps], self.l1_ratio, FINAL_TOLERANCE)
-        link = Softmax(1.0, np.zeros(len(data.classes)))
+        link = Softmax.of_log_odds(len(data.classes))
         notes = {"penalty": float(penalties[steps - 1])}
         chain = Chain((Keep(kept), *narrow.preparation.transforms, linear), link, notes)
         return chain, inner.joined(folds, [link.predict_proba(log_odds[steps - 1]) for _, log_odds in paths])

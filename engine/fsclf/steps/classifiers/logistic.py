@@ -33,7 +33,7 @@ class Logistic(Classifier):
             scores = logistic_regression(prepared.X, data, 1 / self.c, _signs(prepared, data, context))
         else:
             scores = in_row_span(lambda X: logistic_regression(X, data, 1 / self.c), prepared.X)
-        return Chain((*prepared.transforms, scores), Softmax(1.0, np.zeros(len(data.classes))))
+        return Chain((*prepared.transforms, scores), Softmax.of_log_odds(len(data.classes)))
 
     def fit_and_hold_out(self, data: Dataset, context: Context, inner: InnerFolds) -> tuple[Chain, OutOfFold]:
         """With ample rows and a light penalty, the likelihood calibrates better than held-out rows could."""

@@ -74,7 +74,7 @@ class Stacking(Classifier):
             return replace(META_LEARNERS[self.meta].fit(opinions, context), notes={})
         classes = len(opinions.classes)  # some class has no held-out row to learn from, so the four count equally
         total = Linear(np.tile(np.eye(classes), (len(BASE_LEARNERS), 1)), np.zeros(classes))
-        return Chain((total,), Softmax(1.0, np.zeros(classes)))
+        return Chain((total,), Softmax.of_log_odds(classes))
 
 
 def _base_learners(data: Dataset, context: Context) -> Opinions:

@@ -52,7 +52,7 @@ class Svm(Classifier):
     def _machine(self, data: Dataset, exact: bool, seed: int) -> Kernel | Linear:
         """Each class against the rest; for two classes, only the second."""
         X, gamma, weights = data.X, self.gamma * usual_gamma(data.X, data.weights), data.balancing_weights
-        sides = (2 * data.indicators - 1)[:, 1 if len(data.classes) == 2 else 0 :]
+        sides = 2 * data.scored_classes - 1
         if not exact and self.kernel == "linear":
             return ridge(X, sides, weights, 1 / self.c)
         if not exact:

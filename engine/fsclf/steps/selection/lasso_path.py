@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fsclf.learning.likelihood import log_losses, sigmoid
 from fsclf.steps.selection.active_set import minimise_quadratic
 from fsclf.tables.dataset import Dataset
 
@@ -74,7 +75,7 @@ class LassoProblem:
 
     def _gradient(self, solution: Solution) -> np.ndarray:
         """That of the mean log loss, for every column."""
-        residuals = self.weights * (_sigmoid(solution.log_odds(self.columns)) - self.in_class)
+        residuals = self.weights * (sigmoid(solution.log_odds(self.columns)) - self.in_class)
         return self.columns @ residuals.astype(self.columns.dtype)
 
     def _solve_within(self, working: np.ndarray, start: Solution, penalty: float, tolerance: float) -> Solution:
@@ -91,7 +92,7 @@ class LassoProblem:
         coefficients[: len(start.used)] = start.coefficients
         value, log_odds = objective(coefficients, intercept)
         for _ in range(MOST_STEPS):
-            probabilities = _sigmoid(log_odds)
+            probabilities = sigmoid(log_odds)
             residuals = self.weights * (probabilities - self.in_class)
             gradient, intercept_gradient = columns @ residuals + ridge * coefficients, residuals.sum()
             errors = np.abs(gradient + lasso * np.sign(coefficients)) - lasso * (coefficients == 0)
@@ -121,14 +122,6 @@ def one_against_rest(data: Dataset, l1_ratio: float) -> list[LassoProblem]:
     """A problem for each class of rows whose features are all numbers; of two classes, only for the second."""
     weights = data.row_weights / data.row_weights.sum()
     return [LassoProblem(data.X.T, in_class, weights, l1_ratio) for in_class in data.scored_classes.T]
-
-
-def log_losses(log_odds: np.ndarray, in_class: np.ndarray) -> np.ndarray:
-    return np.logaddexp(0, log_odds) - in_class * log_odds
-
-
-def _sigmoid(log_odds: np.ndarray) -> np.ndarray:
-    return 0.5 + 0.5 * np.tanh(log_odds / 2)
 
 
 def _working_set(solution: Solution, gradient: np.ndarray) -> np.ndarray:

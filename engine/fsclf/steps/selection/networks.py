@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fsclf.learning.likelihood import log_losses, sigmoid
 from fsclf.runtime.chunks import in_chunks
 from fsclf.tables.dataset import Dataset
 
@@ -37,7 +38,7 @@ def held_out_losses(train: Rows, test: Rows, masks: np.ndarray, hidden: int, epo
 
     def train_and_test(masks: np.ndarray) -> np.ndarray:
         _, log_odds = forward(_train(train, masks, hidden, epochs, seed), test.inputs)
-        losses = np.logaddexp(0, log_odds) - test.targets * log_odds
+        losses = log_losses(log_odds, test.targets)
         return (losses @ test.weights).sum(axis=1)
 
     return in_chunks(train_and_test, masks, hidden * len(train.weights)).astype(float)
@@ -54,8 +55,7 @@ def forward(layers: Layers, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]
 def gradients(layers: Layers, rows: Rows) -> Layers:
     """Those of the weighted log loss, by backpropagation."""
     activity, log_odds = forward(layers, rows.inputs)
-    probabilities = np.tanh(log_odds / 2) / 2 + 0.5
-    residuals = (probabilities - rows.targets) * rows.weights
+    residuals = (sigmoid(log_odds) - rows.targets) * rows.weights
     for_output = residuals @ activity.transpose(0, 2, 1)
 
     errors = np.subtract(1, np.square(activity, out=activity), out=activity)  # the derivative of tanh, in place
