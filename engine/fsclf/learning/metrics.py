@@ -38,6 +38,6 @@ def share_below(counts: np.ndarray) -> np.ndarray:
     return (np.cumsum(counts) - counts / 2) / counts.sum()
 
 
-def ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
+def ratio(numerator: np.ndarray, denominator: np.ndarray) -> np.ndarray:
     """The quotient, or NaN where there is nothing to divide by."""
-    return above / np.where(below > 0, below, np.nan)
+    return numerator / np.where(denominator > 0, denominator, np.nan)

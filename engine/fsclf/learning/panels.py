@@ -31,6 +31,7 @@ def with_horizon(labelled: Labelled, horizon: int) -> Labelled:
     log.info(f"{len(pairs):,} of {len(data.y):,} labels have figures from {horizon} periods before")
 
     block, (later, earlier) = table.whole(), np.transpose(pairs)
+    # The features' cells come from the earlier row of each pair, and all other cells from the later one.
     is_feature = np.isin(np.arange(block.width), table.places(data.columns.names))
     grid = np.where(is_feature, earlier[:, None], later[:, None]) * block.width + np.arange(block.width)
     paired = TextBlock(block.text.take(grid.ravel()), block.width, block.lines[later])

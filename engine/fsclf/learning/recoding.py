@@ -48,8 +48,13 @@ def _informative_blanks(data: Dataset) -> np.ndarray:
     observed = np.array([blanks, data.class_counts[:, None] - blanks])
     expected = observed.sum(axis=1, keepdims=True) * data.class_counts[:, None] / len(data.y)
     statistic = 2 * (observed * np.log(np.maximum(observed, 1) / np.maximum(expected, 1e-300))).sum(axis=(0, 1))
-    freedom, surprise = len(data.classes) - 1, np.log(len(features) / FALSE_FLAGS)
-    return features[statistic > freedom + 2 * np.sqrt(freedom * surprise) + 2 * surprise]  # Laurent and Massart's bound
+    return features[statistic > _chi_squared_bound(len(data.classes) - 1, FALSE_FLAGS / len(features))]
+
+
+def _chi_squared_bound(degrees_of_freedom: int, chance: float) -> float:
+    """A value that chi-squared exceeds with at most this chance, after Laurent and Massart (2000)."""
+    exponent = -np.log(chance)
+    return degrees_of_freedom + 2 * np.sqrt(degrees_of_freedom * exponent) + 2 * exponent
 
 
 def with_category_scores(data: Dataset, seed: int) -> tuple[tuple[CategoryScores, ...], Dataset]:

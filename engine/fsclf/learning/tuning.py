@@ -4,7 +4,7 @@ A Gaussian process models cross-validated ROC AUC, and proposes the next trial. 
 is dropped. This is the only module that knows scikit-optimize.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias
@@ -96,6 +96,8 @@ class Tuned(FoldingClassifier):
 
 
 class _Proposer:
+    """The Gaussian process. It sees each setting as a place from 0 to 1 in its range."""
+
     def __init__(self, space: dict[str, Range], acquisition: str, seed: int) -> None:
         from skopt import Optimizer
         from skopt.learning import GaussianProcessRegressor
@@ -121,11 +123,14 @@ class _Proposer:
         while True:
             yield tried[-1]
             with ignoring_warnings():
-                places = [self.optimizer.ask(), *self.rng.random((100, len(self.space)))]
-            options = ({name: r.value(at) for (name, r), at in zip(self.space.items(), place)} for place in places)
-            if (fresh := next((option for option in options if option not in tried), None)) is None:
+                points = [self.optimizer.ask(), *self.rng.random((100, len(self.space)))]
+            untried = (settings for settings in map(self._settings_at, points) if settings not in tried)
+            if (fresh := next(untried, None)) is None:
                 return
             tried.append(fresh)
+
+    def _settings_at(self, places: Iterable[float]) -> Settings:
+        return {name: span.value(place) for (name, span), place in zip(self.space.items(), places)}
 
     def tell(self, settings: Settings, score: float) -> None:
         with ignoring_warnings():  # a flat score leaves the process nothing to converge on

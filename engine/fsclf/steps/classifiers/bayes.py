@@ -25,7 +25,6 @@ class Bayes(Classifier):
     floor: float = setting(VARIANCE_FLOOR, "added to every variance, as features may be constant in a class", low=1e-12)
 
     skips_blanks = True
-
     takes_weights = True
 
     def fit(self, data: Dataset, context: Context) -> Chain:

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,6 +14,9 @@ from fsclf.learning.out_of_fold import InnerFolds, OutOfFold, Split
 from fsclf.learning.step import Context, setting
 from fsclf.runtime.parallel import jobs
 from fsclf.tables.dataset import Dataset
+
+if TYPE_CHECKING:
+    from xgboost import Booster, DMatrix
 
 MOST_TREES = 2_000
 TREES_WITHOUT_FOLDS = 30  # where no rows can be held out to say how many help
@@ -56,6 +59,8 @@ class Xgboost(FoldingClassifier):
         runs = inner.map(folds, lambda split: self.stopped_early(self.binned_split(split), split, context))
         boosters = [booster for booster, _ in runs]
         out_of_fold = inner.joined(folds, [probabilities for _, probabilities in runs])
+
+        # The folds' own boosters serve as the model where one more, on all the rows, would gain little.
         saw_enough = (is_long and len(folds) == 1) or inner.fixed is not None  # a contest uses every fold
         if saw_enough and data.periods is None and not inner.leading_steps:
             return mean_of(boosters, data), out_of_fold
@@ -63,7 +68,8 @@ class Xgboost(FoldingClassifier):
         trees = round(np.mean(best_counts) * MORE_ROWS_MORE_TREES)
         return mean_of([self.boost(self.binned(data), data, context, trees)], data), out_of_fold
 
-    def binned(self, data: Dataset, like: Any = None) -> Any:
+    def binned(self, data: Dataset, like: "DMatrix | None" = None) -> "DMatrix":
+        """The rows in XGBoost's histogram bins, which are those of `like` if that is given."""
         import xgboost
 
         # XGBoost compares the types anew for every tree, so they are named only if any is a category.
@@ -79,17 +85,19 @@ class Xgboost(FoldingClassifier):
             nthread=_threads(data),
         )
 
-    def binned_split(self, split: Split) -> tuple[Any, Any]:
+    def binned_split(self, split: Split) -> tuple["DMatrix", "DMatrix"]:
         training = self.binned(split.train)
         return training, self.binned(split.test, like=training)
 
-    def boost(self, training: Any, data: Dataset, context: Context, trees: int) -> Any:
+    def boost(self, training: "DMatrix", data: Dataset, context: Context, trees: int) -> "Booster":
         booster = self._booster([training], data, context)
         for number in range(trees):
             booster.update(training, number)
         return booster
 
-    def stopped_early(self, binned: tuple[Any, Any], split: Split, context: Context) -> tuple[Any, np.ndarray]:
+    def stopped_early(
+        self, binned: tuple["DMatrix", "DMatrix"], split: Split, context: Context
+    ) -> tuple["Booster", np.ndarray]:
         """The booster at the round of least held-out log loss, and its probabilities for the held-out rows."""
         training, held_out = binned
         booster, y = self._booster([training, held_out], split.train, context), split.test.y
@@ -108,7 +116,7 @@ class Xgboost(FoldingClassifier):
                 break
         return booster[:best_count], best_probabilities
 
-    def _booster(self, matrices: list[Any], data: Dataset, context: Context) -> Any:
+    def _booster(self, matrices: list["DMatrix"], data: Dataset, context: Context) -> "Booster":
         import xgboost
 
         parameters = {
@@ -130,7 +138,7 @@ class Xgboost(FoldingClassifier):
         return xgboost.Booster(parameters, matrices)
 
 
-def mean_of(boosters: list[Any], data: Dataset) -> Chain:
+def mean_of(boosters: list["Booster"], data: Dataset) -> Chain:
     """The chain that averages the log-odds of these boosters."""
     trees = sum(booster.num_boosted_rounds() for booster in boosters)
     return Chain((Boosted.of(boosters),), Softmax.of_log_odds(len(data.classes)), {"trees": trees})

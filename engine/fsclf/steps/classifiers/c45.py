@@ -34,6 +34,7 @@ class C45(Classifier):
     prune: bool = setting(True, "prune the grown tree")
 
     holds_the_gil = True
+    skips_blanks = True
     takes_weights = True
 
     @property
@@ -44,8 +45,6 @@ class C45(Classifier):
     @property
     def smoothing(self) -> float:
         return PURE_LEAF_DOUBT
-
-    skips_blanks = True
 
     def fit(self, data: Dataset, context: Context) -> Chain:
         if self.calibrate and data.priors.min() < RARE * data.priors.max():
@@ -161,8 +160,8 @@ class _Grower:
 def _upper_limit(size: float, errors: float, confidence: float) -> float:
     """The upper confidence limit of a leaf's errors."""
     if errors < 1:
-        none = size * (1 - confidence ** (1 / size))
-        return none + errors * (_upper_limit(size, 1, confidence) - none)
+        if_pure = size * (1 - confidence ** (1 / size))
+        return if_pure + errors * (_upper_limit(size, 1, confidence) - if_pure)
     if errors + 0.5 >= size:
         return max(size, errors)
     z, rate = NormalDist().inv_cdf(1 - confidence), (errors + 0.5) / size
@@ -171,6 +170,7 @@ def _upper_limit(size: float, errors: float, confidence: float) -> float:
 
 
 def _as_fitted(root: _Node) -> Trees:
+    """The nodes level by level. A branch that no row reached has the class shares of its parent."""
     nodes, shares = [root], [root.counts / root.counts.sum()]
     for node, inherited in zip(nodes, shares):  # both lists grow as they are read
         nodes += node.children

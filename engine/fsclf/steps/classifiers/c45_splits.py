@@ -7,7 +7,7 @@ import numpy as np
 from fsclf.runtime.chunks import in_chunks
 
 SMALL = 1e-6  # differences below this are ties, as in Weka
-DISTINCT = 1e-5
+DISTINCT = 1e-5  # no threshold parts two values that are closer than this
 MANY_CATEGORIES = 0.3  # of the rows; such a feature's gain is left out of the average
 
 
@@ -17,11 +17,14 @@ class Test(NamedTuple):
 
 
 def best_test(X: np.ndarray, mass: np.ndarray, levels: np.ndarray, least: int, all_rows: float) -> Test | None:
-    """The test for a node, given its rows' features, and their weights in a row per class."""
+    """The test for a node, or None if no split gains anything.
+
+    `mass` is classes by rows, with each row's weight under its own class. Two branches must have `least` rows.
+    """
     found = np.full((len(levels), 3), np.nan)  # gain, gain ratio and threshold; NaN for a feature that cannot split
     numeric = np.flatnonzero(levels == 0)
     if len(numeric):
-        found[numeric] = in_chunks(lambda some: _numeric(X[:, some].T, mass, least), numeric, mass.size)
+        found[numeric] = in_chunks(lambda features: _numeric(X[:, features].T, mass, least), numeric, mass.size)
     if len(categorical := np.flatnonzero(levels)):
         found[categorical, :2] = _categorical(X[:, categorical].T, mass, levels.max(), least)
     gain, gain_ratio, threshold = found.T
@@ -35,6 +38,7 @@ def best_test(X: np.ndarray, mass: np.ndarray, levels: np.ndarray, least: int, a
 
 
 def _numeric(values: np.ndarray, mass: np.ndarray, least: int) -> np.ndarray:
+    """For each row of `values`, which is a feature, the gain, gain ratio and threshold of its best cut."""
     total, features = mass.sum(), np.arange(len(values))
     values = np.ascontiguousarray(np.where(np.isnan(values), np.inf, values))
     order = np.argsort(values)
@@ -56,24 +60,27 @@ def _numeric(values: np.ndarray, mass: np.ndarray, least: int) -> np.ndarray:
     gain = (_bits(whole)[:, 0] - remaining[features, cut] - np.log2(np.maximum(allowed.sum(axis=1), 1))) / total
     gain[gain < SMALL] = np.nan
     first = size_below[features, cut]
-    bags = np.array([first, size[:, 0] - first, total - size[:, 0]])
-    return np.column_stack([gain, _gain_ratio(gain, bags), (ordered[features, cut] + ordered[features, cut + 1]) / 2])
+    branch_sizes = np.array([first, size[:, 0] - first, total - size[:, 0]])
+    return np.column_stack(
+        [gain, _gain_ratio(gain, branch_sizes), (ordered[features, cut] + ordered[features, cut + 1]) / 2]
+    )
 
 
 def _categorical(values: np.ndarray, mass: np.ndarray, width: int, least: int) -> np.ndarray:
+    """For each row of `values`, which is a feature, the gain and gain ratio of a branch per category."""
     cells = np.where(np.isnan(values), width, values).astype(int) * len(values) + np.arange(len(values))[:, None]
     counts = np.array(
         [np.bincount(cells.ravel(), np.tile(row, len(values)), (width + 1) * len(values)) for row in mass]
     )
     counts = counts.reshape(len(mass), width + 1, len(values))  # classes by categories, then missing, by features
-    known, bags = counts[:, :-1], counts.sum(axis=0)
+    known, branch_sizes = counts[:, :-1], counts.sum(axis=0)
     gain = (_bits(known.sum(axis=1)) - _bits(known).sum(axis=0)) / mass.sum()
-    gain[(bags[:-1] >= least - SMALL).sum(axis=0) < 2] = np.nan
-    return np.column_stack([gain, _gain_ratio(gain, bags)])
+    gain[(branch_sizes[:-1] >= least - SMALL).sum(axis=0) < 2] = np.nan
+    return np.column_stack([gain, _gain_ratio(gain, branch_sizes)])
 
 
-def _gain_ratio(gain: np.ndarray, bags: np.ndarray) -> np.ndarray:
-    return gain * bags.sum(axis=0) / np.maximum(_bits(bags), SMALL)
+def _gain_ratio(gain: np.ndarray, branch_sizes: np.ndarray) -> np.ndarray:
+    return gain * branch_sizes.sum(axis=0) / np.maximum(_bits(branch_sizes), SMALL)
 
 
 def _bits(counts: np.ndarray) -> np.ndarray:

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
 from fsclf.fitted.composite import Chain
 from fsclf.fitted.linear import softmax
+from fsclf.learning.classifier import Classifier
 from fsclf.learning.metrics import roc_auc
 from fsclf.learning.out_of_fold import InnerFolds, OutOfFold, Split
 from fsclf.learning.step import Context, setting
@@ -17,6 +18,9 @@ from fsclf.steps.classifiers.boosting import MORE_ROWS_MORE_TREES, Xgboost, mean
 from fsclf.steps.classifiers.forest import RandomForest
 from fsclf.steps.classifiers.svm import Svm
 from fsclf.tables.dataset import Dataset
+
+if TYPE_CHECKING:
+    from xgboost import Booster, DMatrix
 
 TUNING_ROWS = 50_000  # settings for a longer table are searched on a sample
 TUNING_BINS = 32
@@ -63,7 +67,7 @@ class TunedXgboost(Tuned):
 def _refit(trials: list[Trial], data: Dataset, context: Context) -> Chain:
     binned = Xgboost().binned(data)
 
-    def boost(trial: Trial) -> Any:
+    def boost(trial: Trial) -> "Booster":
         step = Xgboost(**trial.settings)
         trees = np.mean([result.trees for result in trial.results]) * MORE_ROWS_MORE_TREES * SLOWER
         return replace(step, rate=step.rate / SLOWER).boost(binned, data, context, round(trees))
@@ -77,7 +81,7 @@ class _BinnedSplits:
 
     splits: list[Split]
     context: Context
-    binned: dict[int, tuple[Any, Any]] = field(default_factory=dict)
+    binned: dict[int, tuple["DMatrix", "DMatrix"]] = field(default_factory=dict)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _BinnedSplits, (self.splits, self.context)
@@ -87,17 +91,17 @@ class _BinnedSplits:
         if at not in self.binned:
             self.binned[at] = step.binned_split(split)
         booster, probabilities = step.stopped_early(self.binned[at], split, self.context)
-        return Result(
-            roc_auc(split.test.y, probabilities, split.test.weights), probabilities, booster.num_boosted_rounds()
-        )
+        score = roc_auc(split.test.y, probabilities, split.test.weights)
+        return Result(score, probabilities, booster.num_boosted_rounds())
 
 
 @dataclass(frozen=True)
 class _SearchThenFit(Tuned):
     """Search with a quick version of a step, then fit the step itself with the best settings."""
 
-    step: ClassVar[Any]
-    quick: ClassVar[Settings] = {}
+    step: ClassVar[type[Classifier]]
+    quick: ClassVar[Settings] = {}  # further settings during the search
+    final: ClassVar[Settings] = {}  # and those of the model
     space: ClassVar[dict[str, Range]]
     start: ClassVar[Settings]
 
@@ -105,15 +109,15 @@ class _SearchThenFit(Tuned):
 
     @property
     def smoothing(self) -> float:
-        return self.step().smoothing
+        return self.step(**self.final).smoothing
 
     def fit_and_hold_out(self, data: Dataset, context: Context, inner: InnerFolds) -> tuple[Chain, OutOfFold]:
         folds = inner.draw(self.folds, most_rows=TUNING_ROWS)
         if not folds:
-            return self.step(**self.start).fit_and_hold_out(data, context, inner)
+            return self.step(**self.start, **self.final).fit_and_hold_out(data, context, inner)
         run = partial(self._run, list(in_threads(inner.split, folds)), context)
         (best, *_), notes = self.search(self.space, self.start, run, len(folds), context.seed)
-        chain, out_of_fold = self.step(**best.settings).fit_and_hold_out(data, context, inner)
+        chain, out_of_fold = self.step(**best.settings, **self.final).fit_and_hold_out(data, context, inner)
         return replace(chain, notes=notes), out_of_fold
 
     def _run(self, splits: list[Split], context: Context, settings: Settings, at: int) -> Result:
@@ -135,7 +139,8 @@ class TunedSvm(_SearchThenFit):
 class TunedForest(_SearchThenFit):
     """The random forest with its settings found by Bayesian optimisation."""
 
-    step = partial(RandomForest, trees=200)
+    step = RandomForest
     quick: ClassVar = {"trees": 40}
+    final: ClassVar = {"trees": 200}
     space: ClassVar = {"leaf": Range(1, 30), "depth": Range(3, 30), "features": Range(0.02, 0.4)}
     start: ClassVar = {"leaf": 2, "depth": 20, "features": 0.15}
