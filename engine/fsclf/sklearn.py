@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, c
 
 from fsclf.commands.keywords import OneOrMore
 from fsclf.commands.training_set import set_up
+from fsclf.errors import UsageError, listing
 from fsclf.learning.blanks import fill_blanks, neutral_values
 from fsclf.learning.fitting import fit_recipe
 from fsclf.learning.recipe import Recipe
@@ -42,14 +43,14 @@ class _Adapter(BaseEstimator):
         return pd.DataFrame(X).set_axis(self._names(), axis=1).reset_index(drop=True)
 
     def _names(self) -> list[str]:
-        return [
-            name.strip() for name in getattr(self, "feature_names_in_", [f"x{i}" for i in range(self.n_features_in_)])
-        ]
+        if hasattr(self, "feature_names_in_"):
+            return [name.strip() for name in self.feature_names_in_]
+        return [f"x{at}" for at in range(self.n_features_in_)]
 
     def _training_set(
         self, recipe: Recipe, X: Any, y: Any, groups: Any, time: Any, **options: Any
     ) -> tuple[TrainingSet, np.ndarray]:
-        """A training set whose classes are positions in the sorted labels, and those labels."""
+        """A training set whose classes are named #0, #1 and so on after the sorted labels, and those labels."""
         y = validate_data(self, y=y)
         frame = self._frame(X, reset=True)
         check_consistent_length(frame, y)
@@ -57,9 +58,7 @@ class _Adapter(BaseEstimator):
         labels, codes = np.unique(y, return_inverse=True)
         if len(labels) < 2:
             raise ValueError("y has one class; at least two are needed")
-        if (positive := options.pop("positive", None)) is not None:
-            options["positive"] = f"#{labels.tolist().index(positive)}"
-        elif (position := positive_by_name([label_key(str(label)) for label in labels])) is not None:
+        if (position := _position_of_positive(labels.tolist(), options.pop("positive", None))) is not None:
             options["positive"] = f"#{position}"
         extra: dict[str, Any] = {_LABEL: [f"#{code}" for code in codes]}
         if groups is not None:
@@ -70,6 +69,15 @@ class _Adapter(BaseEstimator):
         options |= {"counts": False, "batch": "none"}  # in a pipeline, normalising is the job of an earlier step
         _, training = set_up([recipe], pd.concat([frame, pd.DataFrame(extra)], axis=1), target=_LABEL, **options)
         return training, labels
+
+
+def _position_of_positive(labels: list[Any], positive: Any) -> int | None:
+    """Which label is the positive one, if the user or its name says so."""
+    if positive is None:
+        return positive_by_name([label_key(str(label)) for label in labels])
+    if positive not in labels:
+        raise UsageError(f"positive={positive!r} is not among the labels of y, which are {listing(labels)}")
+    return labels.index(positive)
 
 
 class RecipeClassifier(ClassifierMixin, _Adapter):

@@ -31,3 +31,9 @@ def test_recipes_work_in_a_pipeline_and_a_grid_search():
     assert pipeline[0].get_feature_names_out().tolist() == ["x0", "x1"]
     search = GridSearchCV(RecipeClassifier(), {"recipe": ["fcbf:threshold=1+nb", "fcbf+nb"]}, scoring="roc_auc")
     assert search.fit(X, frame.label).best_params_ == {"recipe": "fcbf+nb"}
+
+
+def test_an_unknown_positive_class_is_named_with_the_labels():
+    frame = planted()
+    with pytest.raises(ValueError, match="positive='c9' is not among the labels of y, which are c0, c1"):
+        RecipeClassifier("nb", positive="c9").fit(frame.drop(columns="label"), frame.label)

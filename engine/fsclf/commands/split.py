@@ -75,21 +75,32 @@ def split(
     if labelled.data.periods is None:
         fold = folds.holdout(labelled.data, test_size or TEST_SIZE, rng)
     else:
-        start = _first_tested_period(labelled, test_from, test_size or TEST_SIZE)
-        earlier, later = map(np.flatnonzero, (labelled.data.periods < start - gap, labelled.data.periods >= start))
-        fold = folds.across_time(labelled.data, earlier, later, rng)[0]
-        if left_out := len(earlier) + len(later) - len(fold.train) - len(fold.test):
-            log.warning(f"{left_out:,} rows are left out, so that no {labelled.group_column} is on both sides")
-    for side, rows in fold._asdict().items():
+        fold = _by_time(labelled, _first_tested_period(labelled, test_from, test_size or TEST_SIZE), gap, rng)
+    _check_and_summarise(labelled, fold)
+    sides = with_lost_rows(labelled, list(fold), rng) if lost else [labelled.rows[rows] for rows in fold]
+    train, test = (labelled.excerpt(labelled.data.columns.names, rows, plain, positive=positive) for rows in sides)
+    return train, test
+
+
+def _by_time(labelled: Labelled, first_tested: float, gap: int, rng: np.random.Generator) -> folds.Fold:
+    periods = labelled.data.periods
+    assert periods is not None
+    earlier, later = np.flatnonzero(periods < first_tested - gap), np.flatnonzero(periods >= first_tested)
+    fold = folds.across_time(labelled.data, earlier, later, rng)[0]
+    if left_out := len(earlier) + len(later) - len(fold.train) - len(fold.test):
+        log.warning(f"{left_out:,} rows are left out, so that no {labelled.group_column} is on both sides")
+    return fold
+
+
+def _check_and_summarise(labelled: Labelled, fold: folds.Fold) -> None:
+    table, data = labelled.table, labelled.data
+    for side, rows in (("train", fold.train), ("test", fold.test)):
         if not len(rows):
             raise DataError(
                 f"{table.name}: no rows are left to {side} on; check --test-size, --test-from or --group-by"
             )
-        counts = zip(labelled.data.classes, labelled.data.rows(rows).class_counts)
-        log.info(f"{side}: {len(rows):,} rows; {listing([f'{name} {count:,}' for name, count in counts])}")
-    sides = with_lost_rows(labelled, list(fold), rng) if lost else [labelled.rows[rows] for rows in fold]
-    train, test = (labelled.excerpt(labelled.data.columns.names, rows, plain, positive=positive) for rows in sides)
-    return train, test
+        counts = [f"{name} {count:,}" for name, count in zip(data.classes, data.rows(rows).class_counts)]
+        log.info(f"{side}: {len(rows):,} rows; {listing(counts)}")
 
 
 def _first_tested_period(labelled: Labelled, test_from: str | int | None, share: float) -> float:

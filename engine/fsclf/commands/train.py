@@ -13,6 +13,7 @@ from fsclf.learning.blanks import neutral_values
 from fsclf.learning.fitting import FittedRecipe, fit_recipe
 from fsclf.learning.recipe import Recipe
 from fsclf.learning.selection import NoInformation
+from fsclf.learning.step import Context
 from fsclf.learning.trust import passed_on_trust, tempered
 from fsclf.model.model import Model
 from fsclf.model.output import refuse_clashes
@@ -58,7 +59,7 @@ def _train_classifier(recipe: Recipe, source: Source, *, min_recall: float | Non
     if min_recall is not None and (not 0 < min_recall < 1 or "cost" in options or recipe.classifier.cost):
         raise UsageError("--min-recall is a share between 0 and 1, such as 0.9, and takes the place of a cost")
     labelled, training = set_up([recipe], source, **options)
-    data, roles, context = labelled.data, labelled.table.roles, training.context
+    data, roles = labelled.data, labelled.table.roles
     refuse_clashes(roles.carried, data.classes, labelled.table.name)
     if min_recall is not None:
         _check_min_recall(min_recall, recipe, labelled)
@@ -71,27 +72,38 @@ def _train_classifier(recipe: Recipe, source: Source, *, min_recall: float | Non
     used = data.only(fitted.kept) if len(fitted.kept) < data.X.shape[1] else data
     population_weights = data.row_weights * fitted.decision.shift[data.y]
     profile = Profile.of(used.X, used.columns, population_weights, _usual_scores(recipe, fitted, labelled))
-    origin = {
+    return Model(
+        recipe=recipe.text,
+        columns=used.columns,
+        classes=data.classes,
+        roles=replace(roles, group_by=labelled.group_column),
+        chain=fitted.chain,
+        decision=fitted.decision,
+        profile=profile,
+        origin=_origin(labelled, training.context, fitted.cost, min_recall),
+        neutral=neutral_values(used, recipe.classifier),
+        unit_free=recipe.classifier.compares_within_rows,
+        reference=Reference.of(used.X, labelled.counts_floor),
+    )
+
+
+def _origin(labelled: Labelled, context: Context, cost: str, min_recall: float | None) -> dict[str, Any]:
+    """What a model records of how it was made."""
+    data, roles = labelled.data, labelled.table.roles
+    return {
         "data": labelled.table.name,
         "rows": len(data.y),
         "classes": dict(zip(data.classes, data.class_counts.tolist())),
         "selected_before": roles.selected,
         "seed": context.seed,
         "scale": context.scale,
-        "cost": fitted.cost,
+        "cost": cost,
         "min_recall": min_recall,
         "base_rate": context.base_rate,
         "monotone": context.monotone,
         "versions": versions(),
         "findings": [finding.facts() for finding in labelled.findings],
     }
-    roles = replace(roles, group_by=labelled.group_column)
-    classifier, chain, decision = recipe.classifier, fitted.chain, fitted.decision
-    neutral, unit_free = neutral_values(used, classifier), classifier.compares_within_rows
-    reference = Reference.of(used.X, labelled.counts_floor)
-    return Model(
-        recipe.text, used.columns, data.classes, roles, chain, decision, profile, origin, neutral, unit_free, reference
-    )
 
 
 def _usual_scores(recipe: Recipe, fitted: FittedRecipe, labelled: Labelled) -> Scored:
