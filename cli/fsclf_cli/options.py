@@ -32,7 +32,6 @@ Format = Annotated[
 Seed = Annotated[int, count_option("The same seed gives the same result. Default: 0.")]
 Plain = Annotated[bool, Option("--plain", help="Leave out the _fsclf column that carries the roles.")]
 Gap = Annotated[int, count_option("With --time, periods left out before those tested.")]
-Positive = Annotated[str, Option(metavar="LABEL", help="The class of interest. Default: the rarer.")]
 GroupBy = Annotated[str, Option(metavar="COL", help="Rows that stay together (a patient, a firm), or none.")]
 Weight = Annotated[str, Option(metavar="COL", help="Row weights: a row of weight 2 counts as two rows.")]
 Labels = Annotated[Path, file_option(help="A table of labels by id, or a CLS file."), READ]

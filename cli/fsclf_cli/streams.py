@@ -6,13 +6,15 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING
 
 from fsclf import UsageError
 from fsclf.runtime.files import Spool, naming, replacing
 from fsclf_cli import process, terminal
 
 if TYPE_CHECKING:
+    from fsclf.model.model import Model
+    from fsclf.runtime.storage import Storable
     from fsclf.tables.results import Writable
 
 HELD_IN_MEMORY = 16 << 20
@@ -33,14 +35,17 @@ def table(path: str) -> str | IO[bytes]:
     return source(path)
 
 
-def model_and_table(model_path: str, table_path: str) -> tuple[Any, str | IO[bytes]]:
+def model_and_table(model_path: str, table_path: str) -> tuple["Model", str | IO[bytes]]:
     if model_path == table_path == "-":
         raise UsageError("the model and the table cannot both come from standard input; name one as a file")
     origin = table(table_path)
-    return model(model_path), origin
+    from fsclf.model.model import require_model
+
+    return require_model(model(model_path)), origin
 
 
-def model(path: str) -> Any:
+def model(path: str) -> "Storable":
+    """The model of tables or the matcher in this file, or on standard input."""
     from fsclf.runtime import storage
 
     origin = source(path)

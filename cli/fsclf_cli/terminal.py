@@ -42,7 +42,7 @@ class _Messages(logging.Handler):
 
 
 def listen(verbose: bool, quiet: bool) -> None:
-    """Show warnings; at a terminal also summaries and progress. `verbose` and `quiet` move that line."""
+    """Show warnings, and at a terminal also summaries and progress. `verbose` adds summaries; `quiet` hides all."""
     attended = sys.stderr.isatty() and not quiet
     log.handlers, log.propagate = [_Messages()], False
     log.setLevel(logging.ERROR if quiet else logging.INFO if verbose or attended else logging.WARNING)

@@ -2,9 +2,12 @@
 
 import textwrap
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fsclf_cli import terminal
+
+if TYPE_CHECKING:
+    from fsclf.model.model import Model
 
 MOST_ROWS = 250
 BIN_WIDTH = 44
@@ -13,7 +16,7 @@ IN_FULL = "`--format csv` gives them all"
 SIGNIFICANT = ("coefficient", "low", "high")  # columns in the user's units, which three decimals may not suit
 
 
-def terms_text(model: Any) -> str:
+def terms_text(model: "Model") -> str:
     title = terminal.styled("terms:", terminal.BOLD)
     if len(model.columns.names) > MOST_FEATURES:
         return f"\n{title} too many to show; {IN_FULL}"

@@ -1,4 +1,4 @@
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument
 
@@ -15,21 +15,16 @@ def run(step: Annotated[str | None, Argument(metavar="[STEP]")] = None) -> None:
     """
     from fsclf import methods
 
-    found = methods(step)
+    steps = methods(step)
     if step is None:
-        text = terminal.table(["step", "kind", "what it does"], [[m["step"], m["kind"], m["summary"]] for m in found])
+        rows = [[each["step"], each["kind"], each["summary"]] for each in steps]
+        streams.write_text(terminal.table(["step", "kind", "what it does"], rows))
     else:
-        rows = [
-            [
-                s["setting"],
-                "-" if s["default"] is None else str(s["default"]).lower(),
-                _meaning(s["help"], s["choices"]),
-            ]
-            for s in found[0]["settings"]
-        ]
-        text = f"{found[0]['step']}: {found[0]['summary']}\n\n{terminal.table(['setting', 'default', 'meaning'], rows)}"
-    streams.write_text(text)
+        settings = terminal.table(["setting", "default", "meaning"], map(_setting_row, steps[0]["settings"]))
+        streams.write_text(f"{steps[0]['step']}: {steps[0]['summary']}\n\n{settings}")
 
 
-def _meaning(help: str, choices: tuple[str, ...]) -> str:
-    return f"{help}: {', '.join(choices)}" if choices else help
+def _setting_row(setting: dict[str, Any]) -> list[str]:
+    default = "-" if setting["default"] is None else str(setting["default"]).lower()
+    meaning = f"{setting['help']}: {', '.join(setting['choices'])}" if setting["choices"] else setting["help"]
+    return [setting["setting"], default, meaning]

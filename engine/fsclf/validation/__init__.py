@@ -1,1 +1,1 @@
-"""How far a result can be believed: intervals, significance, stability, drift, and the findings about a table."""
+"""How far a result can be believed: cross-validation, metrics, significance, stability and drift."""
