@@ -19,6 +19,8 @@ MOST_PERIODS = 24
 LONGEST_NAME = 36
 BAR_WIDTH = 10
 TEXT_WIDTH = 100
+MARK_WIDTH = len("warning  ")
+MARK_STYLES = {"stop": RED, "warning": YELLOW, "note": BOLD}
 
 
 def table_text(facts: "TableFacts") -> str:
@@ -117,11 +119,11 @@ def _findings(facts: "TableFacts") -> Iterator[str]:
         yield "No findings."
         return
     yield styled("findings", BOLD)
-    width = min(shutil.get_terminal_size().columns, TEXT_WIDTH) - len("stop  ")
+    width = min(shutil.get_terminal_size().columns, TEXT_WIDTH) - MARK_WIDTH
     for finding in facts["findings"]:
-        mark = styled("stop", RED) if finding["stops"] else styled("note", YELLOW)
+        mark = styled(finding["level"].ljust(MARK_WIDTH), MARK_STYLES[finding["level"]])
         lines = textwrap.wrap(inert(finding["message"]), max(width, 20), break_on_hyphens=False)
-        yield f"{mark}  " + "\n      ".join(lines)
+        yield mark + ("\n" + " " * MARK_WIDTH).join(lines)
     if any(finding["stops"] for finding in facts["findings"]):
         yield "\ntrain, select, split and crossval will stop until that is settled."
 

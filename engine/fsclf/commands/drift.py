@@ -61,7 +61,7 @@ def drift(
     tally, counts, score_counts, rejects = _count(model, match)
     if rejects:
         line, reason, _ = min(rejects)
-        first = f"{match.table.row_word} {line} is the first: {reason}"
+        first = f"{match.table.name_rows(line)} is the first: {reason}"
         if not tally.rows:
             raise DataError(f"{match.table.name}: no row can be read; {first}")
         share = f"{len(rejects):,} of {len(rejects) + tally.rows:,} rows"

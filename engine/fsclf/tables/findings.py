@@ -8,6 +8,8 @@ from typing import TypedDict
 from fsclf.errors import DataError
 from fsclf.runtime.progress import log
 
+LEVEL_NAMES = {logging.ERROR: "stop", logging.WARNING: "warning", logging.INFO: "note"}
+
 
 class FindingFacts(TypedDict):
     """A finding as `inspect` gives it and as a model stores it."""
@@ -16,6 +18,8 @@ class FindingFacts(TypedDict):
     columns: list[str]
     message: str
     stops: bool
+    level: str
+    """`stop`, `warning` or `note`."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +49,13 @@ class Finding:
         return self.level == logging.ERROR
 
     def facts(self) -> FindingFacts:
-        return {"kind": self.kind, "columns": list(self.columns), "message": self.message, "stops": self.stops}
+        return {
+            "kind": self.kind,
+            "columns": list(self.columns),
+            "message": self.message,
+            "stops": self.stops,
+            "level": LEVEL_NAMES[self.level],
+        }
 
 
 def act_on(findings: Sequence[Finding], where: str) -> None:

@@ -20,8 +20,10 @@ from fsclf.tables.dataset import Dataset
 from fsclf.tables.examination import classes, suspicions
 from fsclf.tables.examination.code_numbers import find_code_numbers
 from fsclf.tables.examination.copies import join_copies
+from fsclf.tables.examination.genes import genes_as_rows
 from fsclf.tables.examination.leaks import find_leaks
 from fsclf.tables.examination.near_copies import find_near_copies
+from fsclf.tables.examination.sentinels import find_sentinels
 from fsclf.tables.examination.sorting import sort_columns
 from fsclf.tables.findings import Finding, act_on, quoted
 from fsclf.tables.reshaping import with_sorted_namesakes
@@ -101,6 +103,8 @@ def examine(table: Table, needs_label: bool = True) -> tuple[Labelled, Features]
     remaining = set(data.columns.names).difference(codes)
     findings += [finding for finding in features.findings if finding.columns[0] in remaining] + columns.findings
     findings += normalised.findings + code_numbers + _lack_of_features(data)
+    if not roles.selected:
+        findings += find_sentinels(data, features.texts, {*roles.use, *codes})
     table = replace(table, roles=_with_special_words(table.roles, data).overridden(categorical=codes))
 
     # Their values, as steps will see them.
@@ -144,14 +148,14 @@ def examine(table: Table, needs_label: bool = True) -> tuple[Labelled, Features]
 def _read_labels(table: Table, features: Features, na: Codes) -> tuple[Labels, list[Finding]]:
     lines, target = features.lines, table.roles.target
     if target is None:
-        return Labels.none(len(lines)), []
+        return Labels.none(len(lines)), genes_as_rows(table)
     text, roles = features.texts[target], replace(table.roles, na=na.for_column(target))
     if findings := classes.continuous_label(text, roles):
         return Labels.none(len(lines)), findings
     labels = find_classes(text.codes, text.cells, roles, f"{table.name}, column {target!r}")
-    findings = classes.lone_classes(labels, roles, lines, table.row_word)
-    findings += classes.mistyped_classes(labels, roles, lines, table.row_word)
-    return labels, findings + classes.rows_left_out(labels, text, roles, lines, table.row_word)
+    findings = classes.lone_classes(labels, roles, lines, table)
+    findings += classes.mistyped_classes(labels, roles, lines, table)
+    return labels, findings + classes.rows_left_out(labels, text, roles, lines, table)
 
 
 def _only_listed(data: Dataset, table: Table) -> Dataset:

@@ -54,7 +54,7 @@ class Match:
         X, new, faults = self.read_leniently(block)
         if faults:
             row = min(faults)
-            raise DataError(f"{self.table.name}, {self.table.row_word} {block.lines[row]}, {faults[row]}")
+            raise DataError(f"{self.table.name}, {self.table.name_rows(block.lines[row])}, {faults[row]}")
         return X, new
 
     def read_leniently(self, block: Block) -> tuple[np.ndarray, Counter[str], dict[int, str]]:
@@ -117,7 +117,7 @@ class Match:
         name = self.columns.names[feature]
         na, specials = self._codes(self.na, name), self.columns.specials.get(name, ())
         if name in self.columns.dates:
-            values[:] = days_of(text, self.columns.dates[name], na)
+            values[:] = days_of(text, self.columns.dates[name], (*na, *self._codes(self.special, name)))
         elif are_truth_values(text.cells, na):
             values[:] = np.array([{"1": 1, "0": 0}.get(truth_key(cell), np.nan) for cell in text.cells])[text.codes]
         blanks = (

@@ -46,6 +46,7 @@ def transposed(table: Table, samples: np.ndarray | None = None) -> Table:
     grid = np.column_stack([ids, genes * block.width + samples[:, None]])
     turned = TextBlock(cells.take(grid.ravel()), len(features) + 1, np.arange(len(samples)) + 1)
     result = Table.of_block(table.name, [SAMPLE_ID, *features], turned, row_word="sample")
+    result = replace(result, sample_ids=tuple(sample_names))
     roles = table.roles.among(result.names)
     return replace(result, roles=roles, descriptions=descriptions, delimiter=table.delimiter, namesakes=namesakes)
 

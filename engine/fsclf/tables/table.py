@@ -85,6 +85,7 @@ class Table:
     roles: Roles = field(default_factory=Roles)
     descriptions: dict[str, str] = field(default_factory=dict)
     row_word: str = "line"
+    sample_ids: tuple[str, ...] = ()  # of a turned table, whose rows have no lines in the file
     delimiter: str | None = None  # of a text file, whose numbers may be written in a local style
     last_rows: Callable[[], Block] | None = None  # of a text file or a sheet, which may end in a row of totals
     namesakes: tuple[tuple[str, ...], ...] = ()  # the columns of each gene that was listed more than once
@@ -141,8 +142,13 @@ class Table:
     def places(self, names: Sequence[str]) -> np.ndarray:
         return np.array([self._places[name] for name in names], dtype=np.intp)
 
+    def name_rows(self, *lines: int) -> str:
+        """Some rows as a message names them, such as `line 3, 8` or `sample 'S10'`."""
+        names = [repr(self.sample_ids[line - 1]) for line in lines] if self.sample_ids else lines
+        return f"{self.row_word} {listing(names)}"
+
     def where(self, line: int, column: str) -> str:
-        return f"{self.name}, {self.row_word} {line}, column {column!r}"
+        return f"{self.name}, {self.name_rows(line)}, column {column!r}"
 
     def damaged_roles(self) -> DataError:
         return DataError(f"{self.name}: the name of its {MARK} column is damaged; remove that column")

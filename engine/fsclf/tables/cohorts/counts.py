@@ -15,7 +15,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fsclf.errors import DataError, listing
+from fsclf.errors import DataError
 from fsclf.runtime.chunks import thinned
 from fsclf.tables.dataset import Dataset, is_number
 from fsclf.tables.examination.counters import whole_number_columns
@@ -157,7 +157,7 @@ def _failed_libraries(table: Table, sizes: np.ndarray, has_label: np.ndarray, li
     if not failed.any():
         return []
     message = (
-        f"{table.row_word} {listing(lines[failed].tolist())}: the library has failed, with at most "
+        f"{table.name_rows(*lines[failed])}: the library has failed, with at most "
         f"{sizes[failed].max():,.0f} reads where the median is {np.median(sizes):,.0f}; "
         "leave its label blank, or pass --counts to learn from it regardless"
     )

@@ -120,7 +120,7 @@ def _check_depth(table: Table, block: Block, sizes: np.ndarray, least_size: floa
     """A sample with next to no reads would get a confident score, as if every gene were switched off."""
     if len(failed := np.flatnonzero(sizes < least_size)):
         raise DataError(
-            f"{table.name}, {table.row_word} {block.lines[failed[0]]}: {sizes[failed[0]]:,.0f} reads are too few to "
+            f"{table.name}, {table.name_rows(block.lines[failed[0]])}: {sizes[failed[0]]:,.0f} reads are too few to "
             f"score, as the model needs {least_size:,.0f}; leave the sample out, or insist with --counts"
         )
 

@@ -138,7 +138,7 @@ class _TypeReader:
             self.findings.append(Finding.stop("unreadable_date", [name], message))
             return values.fill(np.nan)
         self.specials.pop(name, None)
-        values[:] = days_of(text, self.dates[name], na)
+        values[:] = days_of(text, self.dates[name], (*na, *self.special.for_column(name)))
         return self._read_special_words(name, values, text, codes.words_among(values, text, na), "date")
 
     def _are_measurements(self, name: str, values: np.ndarray, text: Text, words: dict[int, str]) -> bool:
@@ -173,7 +173,7 @@ class _TypeReader:
             row = int(is_stray.argmax())
             advice = "check --decimal" if _are_in_another_style(others) else "pass it to --na or --special"
             message = (
-                f"{self.table.row_word} {self.lines[row]}, column {name!r}: {text.cell(row)[:60]!r} is not a {kind}; "
+                f"{self.table.name_rows(self.lines[row])}, column {name!r}: {text.cell(row)[:60]!r} is not a {kind}; "
                 f"mend it, {advice}, or name the column with --categorical or --drop"
             )
             self.findings.append(Finding.stop("stray_word", [name], message))

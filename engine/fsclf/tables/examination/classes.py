@@ -10,6 +10,7 @@ from fsclf.tables.cells.numbers import is_plain, missing_spellings
 from fsclf.tables.columns.text import Text
 from fsclf.tables.findings import Finding, quoted
 from fsclf.tables.roles import Roles
+from fsclf.tables.table import Table
 
 FEW_CLASSES = 10
 LEAST_ROWS = 30  # in a shorter table, a class of one row is no surprise
@@ -32,7 +33,7 @@ def continuous_label(text: Text, roles: Roles) -> list[Finding]:
     return [Finding.stop("continuous_label", [str(roles.target)], message)]
 
 
-def lone_classes(labels: Labels, roles: Roles, lines: np.ndarray, row_word: str) -> list[Finding]:
+def lone_classes(labels: Labels, roles: Roles, lines: np.ndarray, table: Table) -> list[Finding]:
     """A class of one row cannot be both learned and tested, and is most often a mistyped label."""
     counts = np.bincount(labels.y[labels.y >= 0], minlength=len(labels.classes))
     named = set(map(label_key, roles.positive + roles.negative))
@@ -42,13 +43,14 @@ def lone_classes(labels: Labels, roles: Roles, lines: np.ndarray, row_word: str)
     row = int(np.isin(labels.y, lone).argmax())
     others = f", and so have {len(lone) - 1:,} more of the {len(counts):,} classes" if len(lone) > 1 else ""
     message = (
-        f"{row_word} {lines[row]}, column {roles.target!r}: the class {labels.classes[labels.y[row]][:60]!r} has only "
-        f"one row{others}; mend the label, leave it out with --na, or name the classes with --positive and --negative"
+        f"{table.name_rows(lines[row])}, column {roles.target!r}: the class {labels.classes[labels.y[row]][:60]!r} "
+        f"has only one row{others}; mend the label, leave it out with --na, or name the classes with --positive and "
+        "--negative"
     )
     return [Finding.stop("lone_class", [str(roles.target)], message)]
 
 
-def mistyped_classes(labels: Labels, roles: Roles, lines: np.ndarray, row_word: str) -> list[Finding]:
+def mistyped_classes(labels: Labels, roles: Roles, lines: np.ndarray, table: Table) -> list[Finding]:
     """A very small class beside two large ones. Under the default cost it would be predicted for many rows."""
     counts = np.bincount(labels.y[labels.y >= 0], minlength=len(labels.classes))
     largest = np.argsort(-counts, kind="stable")
@@ -61,7 +63,7 @@ def mistyped_classes(labels: Labels, roles: Roles, lines: np.ndarray, row_word: 
         name, key = labels.classes[at], label_key(labels.classes[at])
         if counts[at] == 1 or key in named:
             continue
-        subject = f"{row_word} {lines[(labels.y == at).argmax()]}, column {roles.target!r}: the class {name[:60]!r}"
+        subject = f"{table.name_rows(lines[labels.y == at][0])}, column {roles.target!r}: the class {name[:60]!r}"
         alike = [other for other in large if other.startswith(key)] or get_close_matches(key, large)
         if alike and not any(character.isdigit() for character in key):
             message = (
@@ -75,11 +77,11 @@ def mistyped_classes(labels: Labels, roles: Roles, lines: np.ndarray, row_word: 
     return findings
 
 
-def rows_left_out(labels: Labels, text: Text, roles: Roles, lines: np.ndarray, row_word: str) -> list[Finding]:
+def rows_left_out(labels: Labels, text: Text, roles: Roles, lines: np.ndarray, table: Table) -> list[Finding]:
     """The rows whose label is blank, or is neither positive nor negative."""
     findings, target = [], [str(roles.target)]
     if len(blank := lines[(labels.y < 0) & ~labels.is_other]):
-        message = f"nothing is learned from rows without a label: {row_word} {listing(blank.tolist())}"
+        message = f"nothing is learned from rows without a label: {table.name_rows(*blank)}"
         findings.append(Finding.warning("blank_labels", target, message))
     if labels.is_other.any():
         others = sorted({text.cells[at].strip() for at in np.unique(text.codes[labels.is_other])})

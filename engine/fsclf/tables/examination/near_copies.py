@@ -12,6 +12,7 @@ from fsclf.runtime.chunks import thinned
 from fsclf.tables.dataset import Dataset
 from fsclf.tables.examination.copies import first_equal_rows, rows_without_copies
 from fsclf.tables.examination.genes import is_wide
+from fsclf.tables.examination.replicates import first_replicates
 from fsclf.tables.findings import Finding, quoted
 
 SAMPLED_ROWS, SAMPLED_FEATURES = 10_000, 40
@@ -26,8 +27,10 @@ SAME_LABEL = 0.5  # the share of the disagreements between labels that vanish am
 
 def find_near_copies(data: Dataset) -> tuple[np.ndarray | None, list[Finding]]:
     """A group for each row and its near copies, if the table has many. No column stops being a feature."""
-    if data.periods is not None or is_wide(data):
+    if data.periods is not None:
         return None, []
+    if is_wide(data):
+        return _find_replicates(data)
     features = thinned(np.arange(data.X.shape[1]), SAMPLED_FEATURES)
     distinct = rows_without_copies(data)
     rows = np.random.default_rng(0).permutation(thinned(distinct, SAMPLED_ROWS))
@@ -48,6 +51,20 @@ def find_near_copies(data: Dataset) -> tuple[np.ndarray | None, list[Finding]]:
             )
             return originals, [Finding.warning("near_copies", names, message)]
     return None, []
+
+
+def _find_replicates(data: Dataset) -> tuple[np.ndarray | None, list[Finding]]:
+    """Two measurements of one sample are equal in no gene, but are close in all."""
+    distinct = rows_without_copies(data)
+    originals = first_replicates(data, distinct)
+    repeats = int((originals[distinct] != distinct).sum())
+    if repeats < LEAST_REPEATED * len(distinct):
+        return None, []
+    message = (
+        f"rows that are far nearer to an earlier one than to the rest, as technical replicates are: {repeats:,}; "
+        "such rows stay on one side of every split, unless --group-by says otherwise"
+    )
+    return originals, [Finding.warning("near_copies", [], message)]
 
 
 def _shared_features(codes: np.ndarray, chances: np.ndarray) -> list[np.ndarray]:

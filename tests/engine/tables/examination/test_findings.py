@@ -339,3 +339,63 @@ def test_a_date_that_only_follows_the_sorted_rows_stops_the_run():
 
 def test_a_label_that_is_a_threshold_on_a_measurement_is_only_suspicious():
     assert not found(noise().eval("label = x0 > 0"))["near_leak"].stops
+
+
+@pytest.mark.parametrize(
+    ("name", "values"), [("relapse", [0, 0, 0, 1]), ("Nodes", [0, 0, 14, 2]), ("PT", [1, 2, 3, 2])]
+)
+@pytest.mark.parametrize("place", [0, 400])
+def test_small_whole_numbers_beside_counts_are_carried(name, values, place):
+    frame = genes(counts=True)
+    frame.insert(place, name, np.random.default_rng(0).permutation(values * 15))
+    assert found(frame)["unlike_genes"].columns == (name,)
+    assert set(dataset(frame, covariate=name).only(np.array([0, -1])).X.T[place // 400]) == set(values)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_rare_genes_are_not_taken_for_clinical_columns_nor_samples_for_replicates(seed):
+    assert found(genes(counts=True, seed=seed)).keys() == {"counts"}
+
+
+@pytest.mark.parametrize("times", [2, 3, 5])
+def test_technical_replicates_stay_on_one_side(times):
+    rng = np.random.default_rng(0)
+    samples = rng.permutation(np.repeat(np.arange(60), times))
+    frame = genes().iloc[samples].reset_index(drop=True)
+    frame.iloc[:, :400] += rng.normal(0, 0.3, (len(frame), 400))
+    groups = dataset(frame).groups
+    assert np.array_equal(groups[:, None] == groups, samples[:, None] == samples)
+    assert dataset(frame, group_by="none").groups is None
+
+
+def test_tight_classes_and_smooth_curves_are_not_replicates():
+    rng, tight = np.random.default_rng(0), genes(rows=10)
+    tight.iloc[:, :400] += np.outer(tight.label, rng.normal(0, 20, 400))
+    curves = genes()
+    curves.iloc[:, :400] = rng.normal(size=(60, 2)) @ rng.normal(size=(2, 400))
+    assert dataset(tight).groups is None
+    assert dataset(curves).groups is None
+
+
+@pytest.mark.parametrize("sentinel", ["-999", "999", "9999", "31.12.9999", "01.01.1900"])
+def test_a_sentinel_gets_a_warning_whose_advice_works(sentinel):
+    rng, frame = np.random.default_rng(0), noise()
+    days = pd.Timestamp("2015-01-01") + pd.to_timedelta(rng.integers(0, 900, 300), "D")
+    usual = days.strftime("%d.%m.%Y") if "." in sentinel else rng.normal(600, 50, 300).round(1).astype(str)
+    assert "sentinel" not in found(frame.assign(x=usual))
+    frame["x"] = np.where((frame.label == "bad") & (frame.x0 > 0), sentinel, usual)
+    assert f"--special 'x={sentinel}', or the same to --na" in found(frame)["sentinel"].message
+    assert "sentinel" not in found(frame, na=f"x={sentinel}")
+    assert "sentinel" not in found(frame, special=f"x={sentinel}")
+    model = fsclf.train("logistic", frame, special=f"x={sentinel}")
+    assert model.columns.specials == {"x": (sentinel,)}
+    assert fsclf.predict(model, frame[frame.x == sentinel]).to_frame().p_bad.min() > 0.6
+
+
+def test_a_table_with_genes_as_rows_gets_a_hint_and_once_turned_names_its_samples():
+    frame = genes(rows=8).rename(index="S{}".format)
+    matrix = frame.drop(columns="label").T.rename_axis("Geneid").reset_index()
+    hint = fsclf.inspect(matrix)["findings"][0]
+    assert (hint["kind"], hint["level"]) == ("genes_as_rows", "warning")
+    sheet = frame.label.drop("S5").rename_axis("sample").reset_index()
+    assert found(matrix, labels=sheet)["blank_labels"].message.endswith("sample 'S5'")
