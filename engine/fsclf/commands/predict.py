@@ -18,11 +18,11 @@ from fsclf.runtime.files import PathLike
 from fsclf.tables.casting import column_named, columns_named
 from fsclf.tables.cells.labels import as_classes
 from fsclf.tables.cohorts.follow_up import read_outcomes_for_scoring
-from fsclf.tables.cohorts.reference import batch_column
+from fsclf.tables.cohorts.reference import batch_column, batch_to_use
 from fsclf.tables.matching import find_as_trained
 from fsclf.tables.reading import Source, read
 from fsclf.tables.results import Writable
-from fsclf.tables.roles import Roles, identifiers_among
+from fsclf.tables.roles import ONE_BATCH, Roles, identifiers_among
 from fsclf.tables.table import Block
 from fsclf.tables.writing import Batch, Format, as_frame
 
@@ -137,6 +137,8 @@ class Predictions(Writable):
         wanted |= set(identifiers_among(table.names)) - set(columns_named(table, not_identifiers, "", required=False))
         wanted |= set(map(table.find, trained.carried))
         carried = [name for name in table.names if name in wanted and name != target]
+        if batch_to_use(table, trained) == ONE_BATCH and not self.scoring.model.unit_free:
+            batch = ONE_BATCH
         return target, carried, Roles(group_by=named.group_by or group, time=time, weight=weight, batch=batch)
 
 

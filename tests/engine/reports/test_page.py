@@ -108,3 +108,17 @@ def test_a_plot_has_every_curve(tmp_path):
     fsclf.evaluate(contest(**recipes)).save_plot(tmp_path / "curves.svg")
     drawn = (tmp_path / "curves.svg").read_text()
     assert [drawn.count(f">{recipe}, {label}<") for recipe in recipes for label in range(5)] == [2] * 15
+
+
+def test_only_a_page_about_lending_speaks_of_approvals(card, without_pictures):
+    model, later = fsclf.train("logistic", risks(300)), risks(300, seed=1)
+    assert "approv" not in fsclf.evaluate(fsclf.predict(model, later), model=model).to_html()
+    assert "approv" in fsclf.evaluate(fsclf.predict(model, later), model=model, cutoffs=True).to_html()
+    assert "approv" in fsclf.evaluate(fsclf.predict(card, later), model=card).to_html()
+
+
+@pytest.mark.parametrize("batch", [None, "all", "lab"])
+def test_the_methods_say_whether_the_scored_rows_were_standardised(batch, without_pictures):
+    model, later = fsclf.train("logistic", risks(300)), risks(300, seed=1).assign(lab=np.tile(["A", "B"], 150))
+    page = fsclf.evaluate(fsclf.predict(model, later, batch=batch), model=model).to_html()
+    assert ("The scored rows were" in page) == (batch is not None)

@@ -31,7 +31,7 @@ def sections(evaluation: Evaluation, entry: Entry) -> list[Section]:
     if model is not None and run.probabilities is not None:
         found.append(_stability(model, entry))
     if is_score:
-        found.append(_cutoffs(evaluation, entry))
+        found.append(_cutoffs(evaluation, entry) if _is_about_lending(evaluation) else _thresholds(evaluation, entry))
     if evaluation.fairness is not None:
         found.append(_fairness(records(evaluation.fairness, entry)))
     return found
@@ -99,6 +99,24 @@ def _stability(model: Model, entry: Entry) -> Section:
     passed = not (psi > LARGE_PSI and p < LEVEL) if profile.scores_are_fresh else None
     check = Check("The score is stable", passed, f"PSI {psi:.3f} against the training rows")
     return Section("Stability of the score", text, tables=tables, checks=[check])
+
+
+def _is_about_lending(evaluation: Evaluation) -> bool:
+    """Whether rows are approved and declined. Otherwise they may as well be patients."""
+    is_scorecard = evaluation.model is not None and evaluation.model.anatomy.has_points
+    return is_scorecard or evaluation.cutoffs is not None or evaluation.fairness is not None
+
+
+def _thresholds(evaluation: Evaluation, entry: Entry) -> Section:
+    """The cut-offs, in words that suit any field."""
+    positive, cost_matrix = entry.run.classes[-1], costs(entry.run, evaluation.cost, evaluation.model)
+    text = (
+        f"A row is predicted as {positive} from the threshold up. Missing such a row costs {cost_matrix[1, 0]:.3g} "
+        f"and a false alarm {cost_matrix[0, 1]:.3g}; the table has the mean."
+    )
+    table = summaries.cutoffs("", cutoffs(entry.run, cost_matrix, None))
+    header = ["rows below", "threshold", f"{positive} among them", "recall", "cost"]
+    return Section("Cut-offs", [text], tables=[Summary("", header, table.rows)])
 
 
 def _cutoffs(evaluation: Evaluation, entry: Entry) -> Section:

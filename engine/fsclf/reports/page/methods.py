@@ -10,7 +10,7 @@ from fsclf.version import __version__
 
 
 def section(model: Model | None, entry: Entry) -> Section:
-    paragraphs = [_evaluation(entry)] if model is None else [_training(model), _evaluation(entry)]
+    paragraphs = [*([] if model is None else [_training(model)]), _evaluation(model, entry)]
     whole = " ".join(paragraphs)
     references = [reference for citation, reference in sorted(REFERENCES.items()) if citation in whole]
     return Section("Methods", paragraphs, items=references)
@@ -39,7 +39,7 @@ def _training(model: Model) -> str:
     return " ".join(sentences)
 
 
-def _evaluation(entry: Entry) -> str:
+def _evaluation(model: Model | None, entry: Entry) -> str:
     run = entry.run
     if run.is_cross_validated:
         repeats = f", repeated {run.repeats} times" if run.repeats > 1 else ""
@@ -49,7 +49,14 @@ def _evaluation(entry: Entry) -> str:
         ]
     else:
         sentences = [f"Performance was measured on {run.rows:,} labelled rows."]
+    if entry.is_one_batch:
+        sentences.append(
+            "The scored rows were taken as one cohort, in which each feature was standardised to the training rows' "
+            "mean and spread, without the labels."
+        )
     if run.batch is not None:
+        if model is not None and not model.unit_free and not run.is_cross_validated:
+            sentences.append("The scored rows were standardised within their batches, without the labels.")
         sentences.append("Rows were ranked within their batches.")
     if run.weights.min() < run.weights.max():
         sentences.append("Rows were weighted.")

@@ -38,7 +38,9 @@ def adjusted(match: Match, reference: Reference, trained: Roles, unit_free: bool
 
     A `unit_free` model compares features within a row, so it takes any table and is never refused one.
     """
-    batch = NO_BATCHES if unit_free else _batch_to_use(match.table, trained)
+    batch = NO_BATCHES if unit_free else batch_to_use(match.table, trained)
+    if batch == ONE_BATCH and trained.named_batch and match.table.roles.batch is None:
+        log.warning(f"{match.table.name} has no column {trained.batch!r}, so all its rows are taken for one batch")
     match = _with_counts_normalised(match, reference, trained, unit_free, by_batch=batch != NO_BATCHES)
     return match if batch == NO_BATCHES else _with_batches_standardised(match, reference.moments, batch, trained)
 
@@ -50,15 +52,11 @@ def batch_column(table: Table, trained: Roles) -> str | None:
     return trained.named_batch and find_as_trained(table, trained.named_batch, trained)
 
 
-def _batch_to_use(table: Table, trained: Roles) -> str:
+def batch_to_use(table: Table, trained: Roles) -> str:
     """The column of batches, or the word for one batch or for none."""
     if chosen := batch_column(table, trained) or table.roles.batch:
         return chosen
-    if trained.batch in (None, NO_BATCHES) or trained.batch_is_guessed:
-        return NO_BATCHES
-    if trained.named_batch:
-        log.warning(f"{table.name} has no column {trained.batch!r}, so all its rows are taken for one batch")
-    return ONE_BATCH
+    return NO_BATCHES if trained.batch in (None, NO_BATCHES) or trained.batch_is_guessed else ONE_BATCH
 
 
 def _with_counts_normalised(

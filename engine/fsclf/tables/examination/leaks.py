@@ -9,8 +9,9 @@ import numpy as np
 
 from fsclf.errors import listing
 from fsclf.runtime.chunks import thinned
-from fsclf.tables.dataset import Dataset
+from fsclf.tables.dataset import Dataset, is_number
 from fsclf.tables.examination.genes import at_the_edges, is_wide
+from fsclf.tables.examination.identifiers import EVEN
 from fsclf.tables.findings import Finding, quoted
 
 SAMPLED_ROWS = 1_000
@@ -56,7 +57,8 @@ def find_leaks(data: Dataset, target: str, trusted: set[str]) -> list[Finding]:
             is_small = len(y) < LEAST_ROWS or counts.min() < LEAST_CLASS
             if is_wide(data) or (is_small and share > 0):
                 continue
-            is_made_up = _have_gaps(ordered, is_change) or _follows_the_rows(data.X[:, features[at]])
+            column = data.X[:, features[at]]
+            is_made_up = _have_gaps(ordered, is_change) or _follows_the_rows(column) or _could_be_ids(column)
             leaks = share <= 0 and not is_small and is_made_up
         if leaks and not (name in data.columns.dates and _is_sound_date(data.X[:, features[at]])):
             leaking.append(name)
@@ -85,6 +87,15 @@ def _is_sound_date(days: np.ndarray) -> bool:
 def _follows_the_rows(values: np.ndarray) -> bool:
     steps = np.diff(values)
     return bool((steps != 0).sum() > FEW_VALUES and ((steps >= 0).all() or (steps <= 0).all()))
+
+
+def _could_be_ids(values: np.ndarray) -> bool:
+    """Whether whole numbers never tie and are spread evenly, as few amounts are, but ids that were issued in turn."""
+    known = np.sort(values[is_number(values)])
+    if not len(known) or (known % 1).any() or not np.diff(known).all():
+        return False
+    lower, upper = np.quantile(known, [0.25, 0.75])
+    return bool(upper - lower >= EVEN * np.ptp(known))
 
 
 def _have_gaps(ordered: np.ndarray, is_change: np.ndarray) -> bool:

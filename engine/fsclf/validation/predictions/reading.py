@@ -17,7 +17,7 @@ from fsclf.tables.cells.labels import label_key
 from fsclf.tables.cells.numbers import MISSING, is_plain
 from fsclf.tables.cells.periods import order_periods
 from fsclf.tables.formats.decimals import find_decimal_mark
-from fsclf.tables.roles import identifiers_among
+from fsclf.tables.roles import ONE_BATCH, identifiers_among
 from fsclf.tables.table import Table, TextBlock
 from fsclf.tables.weights import read_weights
 from fsclf.validation.inference.uncertainty import Uncertainty
@@ -39,6 +39,7 @@ class Entry:
     segment_names: tuple[str, ...] = ()
     identifiers: pa.Array | None = None  # of the predictions, if the table has a column of them
     horizon: float | None = None  # under a follow-up, the time within which an event makes a row positive
+    is_one_batch: bool = False  # whether the rows were standardised together before they were scored
 
     @cached_property
     def run(self) -> Run:
@@ -91,6 +92,7 @@ def read_entries(table: Table, by: str | None, sides: Sides, fairness: str | Non
         **_follow_up(table),
     )
     horizon = float(roles.within) if roles.within and is_plain(roles.within) else None
+    is_one_batch = roles.batch == ONE_BATCH
     entries = []
     datasets = _parts(np.flatnonzero(predicted >= 0), text.get("by"))
     for value in sorted(datasets, key=_natural_order):
@@ -98,7 +100,7 @@ def read_entries(table: Table, by: str | None, sides: Sides, fairness: str | Non
         for recipe, rows in _parts(datasets[value], text.get("recipe")).items():
             rows = rows[np.lexsort((everything.row[rows], everything.repeat[rows]))]
             run, own = everything.only(rows), None if identifiers is None else identifiers.take(rows)
-            entries.append(Entry(name, recipe or None, run, period_names, segment_names, own, horizon))
+            entries.append(Entry(name, recipe or None, run, period_names, segment_names, own, horizon, is_one_batch))
     return [entry for entry in entries if len(entry.run.actual)]
 
 

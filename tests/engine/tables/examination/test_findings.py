@@ -399,3 +399,14 @@ def test_a_table_with_genes_as_rows_gets_a_hint_and_once_turned_names_its_sample
     assert (hint["kind"], hint["level"]) == ("genes_as_rows", "warning")
     sheet = frame.label.drop("S5").rename_axis("sample").reset_index()
     assert found(matrix, labels=sheet)["blank_labels"].message.endswith("sample 'S5'")
+
+
+def test_shuffled_ids_that_were_issued_in_class_order_stop_the_run_and_an_amount_does_not():
+    rng = np.random.default_rng(0)
+    ids = noise().assign(ref=np.sort(rng.choice(10**6, 300, replace=False))).sample(frac=1, random_state=0)
+    with pytest.raises(fsclf.DataError, match=r"'ref'.*--drop.*--use"):
+        dataset(ids)
+    assert "ref" in dataset(ids, use="ref").columns.names
+    assert "ref" in dataset(ids[:100]).columns.names
+    amounts = noise().assign(cents=np.sort(rng.lognormal(14, 0.7, 300).round())).sample(frac=1, random_state=0)
+    assert "cents" in dataset(amounts).columns.names
