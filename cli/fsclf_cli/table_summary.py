@@ -33,7 +33,7 @@ def columns_sheet(facts: "TableFacts") -> "Sheet":
     from fsclf.tables.writing import Sheet
 
     rows = [{**column, "special_codes": " ".join(column["special_codes"])} for column in facts["columns"]]
-    return Sheet({key: [row[key] for row in rows] for key in rows[0]}, report=True)
+    return Sheet.of_records(rows)
 
 
 def _heading(facts: "TableFacts") -> Iterator[str]:

@@ -196,4 +196,4 @@ def _require_rare_positives(entries: list[Entry]) -> None:
 
 def _sheet(entries: list[Entry], rows_of: Callable[[Entry], list[dict[str, Any]]]) -> Sheet:
     rows = [{"dataset": entry.dataset, "recipe": entry.recipe, **row} for entry in entries for row in rows_of(entry)]
-    return Sheet({name: [row[name] for row in rows] for name in rows[0]}, report=True)
+    return Sheet.of_records(rows)

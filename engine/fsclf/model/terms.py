@@ -23,7 +23,7 @@ def terms(model: Model) -> Sheet:
             rows = coefficients(model)
         case _:
             rows = importances(model)
-    return Sheet({column: [row[column] for row in rows] for column in rows[0]}, report=True)
+    return Sheet.of_records(rows)
 
 
 def _points(model: Model, card: Card) -> list[dict[str, Any]]:

@@ -1,6 +1,6 @@
 """Writing tables as CSV, TSV, gzip or Parquet, by the suffix of the file's name."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import IO, Any, TypeAlias
 
@@ -73,6 +73,11 @@ class Sheet(Writable):
 
     columns: Batch
     report: bool = False
+
+    @staticmethod
+    def of_records(records: Sequence[Mapping[str, Any]]) -> "Sheet":
+        """A report with a row for each record, and the columns of the first."""
+        return Sheet({name: [record[name] for record in records] for name in records[0]}, report=True)
 
     def write(self, file: IO[bytes], name: PathLike | None = None) -> None:
         write_columns(file, self.columns, name, self.report)
