@@ -9,7 +9,7 @@ import numpy as np
 
 from fsclf.commands.keywords import ReadingOptions
 from fsclf.commands.photo_folders import or_photos
-from fsclf.errors import CheckFailed, DataError, listing
+from fsclf.errors import CheckFailed, DataError, UsageError, listing
 from fsclf.model.model import Model, require_model
 from fsclf.model.profile import histogram, is_date, score_histogram
 from fsclf.model.rejects import Reject, read_block
@@ -40,6 +40,8 @@ class Drift(Sheet):
 
     def check(self, max_psi: float) -> None:
         """Raise `CheckFailed` if any shift is both larger than the limit and beyond chance for a batch of this size."""
+        if not max_psi >= 0:  # nothing is above NaN, so that limit would pass every table
+            raise UsageError(f"--max-psi must be 0 or more, not {max_psi:g}")
         shifts = zip(self.columns["feature"], self.columns["psi"], self.columns["beyond_chance"])
         if failures := [f"{name} {psi:.2f}" for name, psi, beyond_chance in shifts if beyond_chance and psi > max_psi]:
             raise CheckFailed(f"PSI is above {max_psi:g} and beyond chance for {listing(failures)}")

@@ -8,7 +8,7 @@ from typing import IO, TYPE_CHECKING, TypeVar, Unpack
 import numpy as np
 import pyarrow as pa
 
-from fsclf.commands.keywords import CarryingOptions
+from fsclf.commands.keywords import CarryingOptions, refuse_negative
 from fsclf.commands.photo_folders import or_photos
 from fsclf.errors import DataError
 from fsclf.model.model import Model, require_model
@@ -56,6 +56,7 @@ def predict(
         allow_missing: Impute the columns that the table lacks or leaves empty.
         allow_shift: Score a table that looks to be in other units.
     """
+    refuse_negative(explain=explain)
     model = require_model(model).with_decision(cost=cost, threshold=threshold)
     match = model.match(read(or_photos(data, model), **reading), allow_missing)
     return Predictions(Scoring(model, match, allow_missing, allow_shift, rejects), explain)

@@ -18,6 +18,8 @@ PANEL = planted().assign(year=2000 + np.arange(120) % 8, firm=np.arange(120) // 
         lambda: fsclf.crossval("nb", PANEL, permutations=-1),
         lambda: fsclf.train("nb", PANEL, time="year", gap=-1),
         lambda: fsclf.select("fcbf", PANEL, seed=-1),
+        lambda: fsclf.predict(fsclf.train("nb", planted()), planted(seed=1), explain=-1),
+        lambda: fsclf.drift(fsclf.train("nb", planted()), planted(seed=1)).check(float("nan")),
     ],
 )
 def test_a_number_below_zero_is_refused(call):
