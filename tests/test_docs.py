@@ -58,6 +58,12 @@ def test_the_validation_page(scratch):
     assert "The champion is champion.csv" in Path("validation.html").read_text()
 
 
+@pytest.mark.parametrize("page", ["basics.md", "tables.md", "methods.md", "probabilities.md"])
+def test_the_commands_of_a_page_succeed(scratch, page):
+    done = subprocess.run(["bash", "-euo", "pipefail", "-c", examples(page, "sh")], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
 def test_the_photo_tutorial(scratch):
     assert "car.jpg" in run_tutorial("photo-search").stdout.splitlines()[1]
     assert len(list(Path("picked").iterdir())) == 3
@@ -79,7 +85,24 @@ def test_the_reference_is_current():
     assert (DOCS / "reference.md").read_text() == generated + "\n", "run `make reference`"
 
 
-@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))], ids=lambda page: page.name)
+def anchors(page):
+    """The anchors that GitHub gives to a page's headings."""
+    prose = re.sub(r"^```.*?^```", "", page.read_text(), flags=re.DOTALL | re.MULTILINE)
+    headings = re.findall(r"^#+ (.+)", prose, re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def leads_somewhere(link, page):
+    path, _, anchor = link.partition("#")
+    target = page.parent / path if path else page
+    return target.exists() and (not anchor or anchor in anchors(target))
+
+
+@pytest.mark.parametrize(
+    "page",
+    [*sorted(ROOT.glob("*.md")), ROOT / "sample_data" / "README.md", *sorted(DOCS.rglob("*.md"))],
+    ids=lambda page: str(page.relative_to(ROOT)),
+)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    links = re.findall(r"\]\((?!http)([^)]+)\)", page.read_text())
+    assert [link for link in links if not leads_somewhere(link, page)] == []
