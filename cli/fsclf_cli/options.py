@@ -27,17 +27,19 @@ ModelFile = Annotated[str, Argument(metavar="MODEL"), READ]
 Output = Annotated[Path | None, file_option("-o", "--output", help="Write here, not to standard output."), WRITTEN]
 Format = Annotated[
     FormatName | None,
-    Option(metavar="table|csv|json", help="csv and json are stable. Default: table, or as the suffix of -o says."),
+    Option(metavar="table|csv|json", help="Use csv or json in scripts. Default: table, or by the suffix of -o."),
 ]
 Seed = Annotated[int, count_option("The same seed gives the same result. Default: 0.")]
 Plain = Annotated[bool, Option("--plain", help="Leave out the _fsclf column that carries the roles.")]
-Gap = Annotated[int, count_option("With --time, periods left out before those tested.")]
-GroupBy = Annotated[str, Option(metavar="COL", help="Rows that stay together (a patient, a firm), or none.")]
+Gap = Annotated[int, count_option("With --time, skip N periods between training and test rows.")]
+GroupBy = Annotated[
+    str, Option(metavar="COL", help="The patient or firm, whose rows stay together in splits; or none.")
+]
 Weight = Annotated[str, Option(metavar="COL", help="Row weights: a row of weight 2 counts as two rows.")]
 Labels = Annotated[Path, file_option(help="A table of labels by id, or a CLS file."), READ]
-AllowMissing = Annotated[bool, Option("--allow-missing", help="Impute the columns that the table lacks.")]
+AllowMissing = Annotated[bool, Option("--allow-missing", help="Score absent or empty columns as blanks.")]
 AllowSelectionBias = Annotated[
-    bool, Option("--allow-selection-bias", help="Accept features that were selected on all rows.")
+    bool, Option("--allow-selection-bias", help="Accept a table from select, though its scores will be too good.")
 ]
 Index = Annotated[Path | None, file_option(help="The index. Default: $FSCLF_INDEX, or ./fsclf.index."), READ]
 Images = Annotated[Path, file_option(metavar="DIR", help="Where a captions table's images are."), READ]
@@ -62,10 +64,11 @@ class Reading(Text):
     transpose: Annotated[bool, Option("--transpose", help="Rows are features and columns are samples.")]
     labels: Labels
     counts: Annotated[
-        bool, Option("--counts/--no-counts", help="Normalise the features as sequencing counts. Default: if they are.")
+        bool,
+        Option("--counts/--no-counts", help="Normalise as sequencing counts; --no-counts forbids it. Default: guess."),
     ]
     batch: Annotated[
-        str, Option(metavar="COL", help="Standardise within each cohort, site or plate; all (one batch), or none.")
+        str, Option(metavar="COL", help="Standardise within each cohort or site. COL may be all (one batch) or none.")
     ]
 
 
@@ -73,9 +76,11 @@ class Carrying:
     """Columns"""
 
     target: Annotated[str, Option(metavar="COL", help="The label. Default: the column named class, label or target.")]
-    keep: Annotated[list[str], Option(metavar="COL", help="Carry this to the output; it is not a feature.")]
+    keep: Annotated[list[str], Option(metavar="COL", help="Copy this column to the output; it is not a feature.")]
     group_by: GroupBy
-    time: Annotated[str, Option(metavar="COL", help="The period. Only earlier ones train.")]
+    time: Annotated[
+        str, Option(metavar="COL", help="The date or period. Models train on the past and are tested on the future.")
+    ]
     weight: Weight
     follow_up: Annotated[str, Option(metavar="COL", help="The time to the event (the label) or to the last contact.")]
     within: Annotated[float, Option(metavar="N", help="With --follow-up, predict an event within this time.")]
@@ -88,9 +93,11 @@ class Roles(Carrying):
         list[str], Option(metavar="LABEL", help="The class of interest; repeat to merge. Default: 1, bad or the rarer.")
     ]
     negative: Annotated[list[str], Option(metavar="LABEL", help="The other class. Any further labels are left out.")]
-    drop: Annotated[list[str], Option(metavar="COL", help="Not a feature, and not carried. COL may be like 'last_*'.")]
+    drop: Annotated[
+        list[str], Option(metavar="COL", help="Leave this column out. COL may be a pattern, like 'last_*'.")
+    ]
     use: Annotated[list[str], Option(metavar="COL", help="A feature, whatever it looks like.")]
-    only: Annotated[Path, file_option(help="Limit the features to a list's names, or to another table's."), READ]
+    only: Annotated[Path, file_option(help="Use only the features that this list or table has."), READ]
     covariate: Annotated[list[str], Option(metavar="COL", help="A feature that every selection keeps.")]
     special: Annotated[
         list[str], Option(metavar="[COL=]VALUE", help="A code among numbers, such as -9, that is a value of its own.")
@@ -101,8 +108,10 @@ class Roles(Carrying):
 class Fitting:
     """Fitting"""
 
-    scale: Annotated[str, Option(metavar="HOW", help="rank (default), or standard for z-scores.")]
-    feature_groups: Annotated[Path, file_option(help="A table of feature,group."), READ]
+    scale: Annotated[
+        str, Option(metavar="HOW", help="How numbers are scaled: rank (default), or standard for z-scores.")
+    ]
+    feature_groups: Annotated[Path, file_option(help="Families of related features: a table of feature,group."), READ]
     seed: Seed
 
 
@@ -110,11 +119,15 @@ class Deciding:
     """Probabilities and decisions"""
 
     cost: Annotated[
-        str, Option(metavar="RULE", help="balanced (default), equal, a miss-to-alarm ratio, or a matrix file.")
+        str, Option(metavar="RULE", help="balanced (default), equal, a miss's cost in false alarms, or a matrix file.")
     ]
     base_rate: Annotated[float, Option(metavar="RATE", help="The positive class's share of the population.")]
-    increasing: Annotated[list[str], Option(metavar="COL", help="The risk never falls as this rises.")]
-    decreasing: Annotated[list[str], Option(metavar="COL", help="The risk never rises as this rises.")]
+    increasing: Annotated[
+        list[str], Option(metavar="COL", help="The positive class never gets less likely as this rises.")
+    ]
+    decreasing: Annotated[
+        list[str], Option(metavar="COL", help="The positive class never gets more likely as this rises.")
+    ]
 
 
 class Cluster:

@@ -16,7 +16,7 @@ class Folds:
     repeats: Annotated[int, count_option("Times to draw the folds afresh. Default: 1.", least=1)]
     gap: shared.Gap
     permutations: Annotated[int, count_option("Test each recipe against N shufflings of the labels.")]
-    metric: Annotated[str, Option(metavar="NAME", help="What that test compares. Default: balanced_accuracy.")]
+    metric: Annotated[str, Option(metavar="NAME", help="The metric for --permutations. Default: balanced_accuracy.")]
     allow_selection_bias: shared.AllowSelectionBias
 
 

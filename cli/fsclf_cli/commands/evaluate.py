@@ -29,12 +29,12 @@ class Comparing:
 class Validating:
     """Validating a score"""
 
-    cutoffs: Annotated[bool, Option("--cutoffs", help="By approval rate: threshold, bad rate, bads caught, cost.")]
-    fairness: Annotated[str, Option(metavar="COL", help="By this column: approvals, errors and calibration.")]
+    cutoffs: Annotated[bool, Option("--cutoffs", help="Give the threshold, bad rate and cost at each approval rate.")]
+    fairness: Annotated[str, Option(metavar="COL", help="Compare approvals and errors across this column's values.")]
     cost: Annotated[
         str, Option(metavar="RULE", help="What a cut-off costs, as for train. Default: the model's, or balanced.")
     ]
-    model: Annotated[Path, file_option(metavar="MODEL", help="The model that scored, for --html to describe."), READ]
+    model: Annotated[Path, file_option(metavar="MODEL", help="The model that scored, for --html and --cutoffs."), READ]
 
 
 class Seeding:

@@ -51,7 +51,7 @@ def run(
         list[str] | None, Option("--not", metavar="TERM", help="Words or a photo to steer away from.")
     ] = None,
     among: Annotated[str, Option("--in", metavar="KIND", help="Search images (default) or captions.")] = "images",
-    top: Annotated[int | None, count_option("Results; 0 is all. Default: 10, in bulk 50.")] = None,
+    top: Annotated[int | None, count_option("How many hits; 0 is all. Default: 10, or 50 with --queries.")] = None,
     index: Annotated[
         Path | None, file_option(help="Default: $FSCLF_INDEX, or the nearest fsclf.index here or above."), READ
     ] = None,

@@ -15,11 +15,11 @@ class Splitting:
     test_size: Annotated[float, Option(metavar="SHARE", help="The test rows' share. Default: 0.3.")]
     test_from: Annotated[str, Option(metavar="PERIOD", help="With --time, the first test period.")]
     gap: shared.Gap
-    balance: Annotated[bool, Option("--balance", help="First draw as many rows of each class.")]
+    balance: Annotated[bool, Option("--balance", help="First draw equally many rows of each class.")]
     match: Annotated[
         list[str], Option(metavar="COLS", help="Balance by pairs that are equal in these, and nearest in the last.")
     ]
-    horizon: Annotated[int, count_option("Give each label the figures of N periods before.")]
+    horizon: Annotated[int, count_option("Predict each label from its firm's row of N periods before.")]
     seed: shared.Seed
     allow_selection_bias: shared.AllowSelectionBias
 

@@ -37,4 +37,4 @@ class Cca(Step):
     """Regularised canonical correlation analysis of SigLIP's image and text vectors."""
 
     components: int | None = setting(None, "canonical directions; chosen on the validation images if not set", low=1)
-    ridge: float | None = setting(None, "shrinkage, relative to the mean variance; likewise chosen", low=1e-6)
+    ridge: float | None = setting(None, "shrinkage, relative to the mean variance; tuned if not set", low=1e-6)

@@ -30,7 +30,7 @@ class Fcbf(Selector):
     """Keep the features that tell most about the class and least about each other."""
 
     top: int | None = setting(None, "keep at most this many", low=1)
-    threshold: float = setting(0.0, "drop features whose SU is no higher", high=1)
+    threshold: float = setting(0.0, "keep only features whose symmetric uncertainty is above this", high=1)
 
     takes_weights = True
 

@@ -43,7 +43,7 @@ class Scorecard(Classifier):
     max_bins: int = setting(8, "the most bins a feature, besides those of blanks and special codes", low=2)
     min_share: float = setting(0.01, "the least share of the rows in such a bin", high=0.5)
     bins: str | None = setting(None, "a points table, as `inspect --format csv` writes, whose bins to use")
-    points: float = setting(600.0, "the score at the odds below")
+    points: float = setting(600.0, "the score that stands for the setting odds")
     odds: float = setting(50.0, "the odds against the positive class at that score", low=1e-6)
     double: float = setting(20.0, "the points that double those odds", low=1)
 
