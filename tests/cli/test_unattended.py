@@ -10,6 +10,7 @@ from pathlib import Path
 from subprocess import PIPE
 
 import pytest
+import rdata
 
 import fsclf
 from made_up import messy, planted
@@ -42,6 +43,14 @@ def test_pandas_is_loaded_only_for_a_table_that_needs_it(tmp_path):
         command = [sys.executable, "-X", "importtime", "-m", "fsclf_cli", "train", "svm", tmp_path / name]
         imports = subprocess.run(command, capture_output=True, check=True).stderr
         assert (b"pandas.core" in imports) == name.endswith("parquet")
+
+
+def test_a_frame_with_named_rows_is_read_while_pandas_is_hidden_from_arrow(tmp_path):
+    frame = planted(20, 3).astype({"label": object})
+    frame = frame.set_axis(frame.columns.astype(object), axis=1).set_axis(frame.index.map("S{}".format).astype(object))
+    rdata.write_rds(tmp_path / "rows.rds", frame)
+    done = subprocess.run([FSCLF, "select", "anova:top=1", tmp_path / "rows.rds"], capture_output=True, text=True)
+    assert done.stdout.splitlines()[-1].startswith("S19,"), done.stderr
 
 
 def test_an_empty_environment_and_a_read_only_folder_will_do(folder):

@@ -12,6 +12,7 @@ from fsclf.tables.findings import Finding, quoted
 
 SAMPLED_CELLS, LEAST_SAMPLED_ROWS = 100_000, 20
 LEAST_ROWS = 3  # of the sample
+FEW_VALUES, FAR_STEP = 10, 5  # beside so few values, such as 70 and 80, a sentinel lies this many ranges away
 
 _NINES = [10.0**digits - 1 for digits in range(2, 11)] + [99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99]
 _USUAL_SENTINELS = [*_NINES, *(-number for number in _NINES), -9, 9999_12_31]
@@ -47,7 +48,8 @@ def _is_far_out(suspect: float, others: np.ndarray, is_date: bool) -> bool:
     gap = np.abs(others - suspect).min()
     if is_date:
         return bool(gap > np.ptp(others))
-    return bool(gap > others.std() or suspect < 0 <= others.min())
+    least_gap = others.std() if len(np.unique(others)) > FEW_VALUES else FAR_STEP * np.ptp(others)
+    return bool(gap > least_gap or suspect < 0 <= others.min())
 
 
 def _describe(sentinel: str, names: list[str]) -> Finding:

@@ -91,7 +91,8 @@ def _all_or(mask: np.ndarray) -> np.ndarray | slice:
 def _text(column: pd.Series) -> pa.Array:
     if column.dtype.kind not in "iuf":
         column = _decoded(column).astype("string")
-    text = pa.array(column).cast(pa.string()).fill_null("")
+    # The command line hides pandas from Arrow, which then takes a Series for a list and NaN for a number.
+    text = pa.array(column.values, from_pandas=True).cast(pa.string()).fill_null("")
     return text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
 
 

@@ -410,3 +410,8 @@ def test_shuffled_ids_that_were_issued_in_class_order_stop_the_run_and_an_amount
     assert "ref" in dataset(ids[:100]).columns.names
     amounts = noise().assign(cents=np.sort(rng.lognormal(14, 0.7, 300).round())).sample(frac=1, random_state=0)
     assert "cents" in dataset(amounts).columns.names
+
+
+def test_99_is_a_sentinel_beside_a_flag_but_not_beside_70_and_80():
+    assert "sentinel" in found(noise().assign(smokes=[0, 1, 99] * 100))
+    assert "sentinel" not in found(noise().assign(ltv=[70, 80, 99] * 100))
