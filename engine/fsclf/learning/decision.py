@@ -71,17 +71,20 @@ def _read_matrix(path: str, classes: Sequence[str]) -> np.ndarray:
     return values[np.ix_(np.argsort(true)[-len(classes) :], np.argsort(predicted)[-len(classes) :])]
 
 
-def cost_for_recall(recall: float, positives: np.ndarray) -> float:
+def cost_for_recall(recall: float, positives: np.ndarray, weights: np.ndarray) -> float:
     """For `--min-recall`: the cost ratio at which new positives are expected to be caught at least this often.
 
-    `positives` are the probabilities that positive rows got from models that had not seen them.
+    `positives` are the probabilities that positive rows got from models that had not seen them, and `weights`
+    are the weights of those rows.
     """
-    may_miss = int((1 - recall) * (len(positives) + 1) + 1e-9)
+    order = np.argsort(positives)
+    missed_weight = np.cumsum(weights[order]) / weights.mean()  # in rows of average weight
+    may_miss = np.searchsorted(missed_weight, (1 - recall) * (len(positives) + 1) + 1e-9, "right")
     if not may_miss:
         raise DataError(
             f"{len(positives)} held-out positive rows are too few to promise a recall of {recall:g}; ask for less"
         )
-    threshold = float(np.sort(positives)[may_miss - 1]) * (1 - 1e-6)
+    threshold = float(positives[order[may_miss - 1]]) * (1 - 1e-6)
     if not threshold:
         raise DataError("too many positives get a probability of 0 to reach that recall; try svm or xgboost")
     ratio = (1 - threshold) / threshold

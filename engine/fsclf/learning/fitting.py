@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from fsclf.fitted.composite import Chain, Keep, Padded, Prior
+from fsclf.learning.blanks import filled_from
 from fsclf.learning.calibration import raw_scores
 from fsclf.learning.classifier import CALIBRATION_FOLDS, Classifier
 from fsclf.learning.decision import Decision, cost_for_recall
@@ -50,7 +51,7 @@ def fit_recipe(recipe: Recipe, training: TrainingSet, min_recall: float | None =
     learned = learn(recipe, training)
     cost = recipe.classifier.cost or training.context.cost
     if min_recall is not None:
-        cost = repr(cost_for_recall(min_recall, _held_out_positives(recipe, training)))
+        cost = repr(cost_for_recall(min_recall, *_held_out_positives(recipe, training)))
     decision = Decision.of(cost, training.data, training.context.base_rate)
     return FittedRecipe(learned.kept, learned.chain, learned.out_of_fold, cost, decision, failure=learned.failure)
 
@@ -100,13 +101,16 @@ def _calibrated(
     return classifier.with_link(chain, link), OutOfFold(raw.rows, link.predict_proba(scores))
 
 
-def _held_out_positives(recipe: Recipe, training: TrainingSet) -> np.ndarray:
-    """The probabilities that positive rows get from the recipe, calibration and all, when it has not seen them."""
+def _held_out_positives(recipe: Recipe, training: TrainingSet) -> tuple[np.ndarray, np.ndarray]:
+    """The probabilities that positive rows get from the whole recipe when it has not seen them, and their weights."""
     data, context = training.data, training.context
 
     def fit_and_score(split: Split) -> np.ndarray:
-        return learn(recipe, TrainingSet(split.train, context)).whole_chain.predict_proba(split.test.X)
+        X = filled_from(split.test.X, split.train, recipe.classifier)
+        return learn(recipe, TrainingSet(split.train, context)).whole_chain.predict_proba(X)
 
     inner = InnerFolds(data, context)
     rows, probabilities = inner.predict(inner.draw(CALIBRATION_FOLDS), fit_and_score)
-    return Decision.of("equal", data, context.base_rate).probabilities(probabilities[data.y[rows] == 1])[:, 1]
+    is_positive = data.y[rows] == 1
+    as_printed = Decision.of("equal", data, context.base_rate).probabilities(probabilities[is_positive])
+    return as_printed[:, 1], data.row_weights[rows[is_positive]]

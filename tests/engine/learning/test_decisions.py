@@ -50,6 +50,15 @@ def test_a_least_recall_holds_on_new_rows():
     assert 0.87 < caught.mean() < 0.94
 
 
+def test_a_least_recall_is_a_share_of_the_weight():
+    def weighted(rows):
+        return rows.assign(n=np.where(rows.debt < 0.5, 5, 1))  # the positives that are hard to catch count most
+
+    new = weighted(risks(20_000, seed=1)).query("label == 'bad'")
+    caught = fsclf.train("logistic", weighted(risks(5000)), min_recall=0.8, weight="n").predict(new) == "bad"
+    assert 0.74 < np.average(caught, weights=new.n) < 0.88
+
+
 @pytest.mark.parametrize("recipe", ["svm", "stacking", "adaboost", "logistic", "xgboost", "auto"])
 def test_eight_separable_rows_are_not_reversed(recipe):
     frame = planted(8, 2, strength=10)
