@@ -106,7 +106,7 @@ def _held_out_positives(recipe: Recipe, training: TrainingSet) -> tuple[np.ndarr
     data, context = training.data, training.context
 
     def fit_and_score(split: Split) -> np.ndarray:
-        X = filled_from(split.test.X, split.train, recipe.classifier)
+        X = filled_from(split.train, recipe.classifier, split.test.X)
         return learn(recipe, TrainingSet(split.train, context)).whole_chain.predict_proba(X)
 
     inner = InnerFolds(data, context)
