@@ -6,17 +6,20 @@ the model's log-odds and those of the class shares. The rule is empirical; bench
 """
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from fsclf.fitted.linear import Softmax, safe_log
 from fsclf.learning.classifier import Classifier
-from fsclf.learning.fitting import FittedRecipe
 from fsclf.runtime.chunks import in_chunks
 from fsclf.runtime.progress import log
 from fsclf.tables.cells.numbers import is_plain
 from fsclf.tables.dataset import Dataset
 from fsclf.tables.table import Table
+
+if TYPE_CHECKING:
+    from fsclf.learning.fitting import FittedRecipe
 
 STEEPNESS = 16
 LEAST_TRUST, LOW_TRUST = 0.05, 0.5
@@ -49,7 +52,7 @@ def passed_on_trust(table: Table) -> float:
     return float(text)
 
 
-def tempered(fitted: FittedRecipe, classifier: Classifier, trust: float, priors: np.ndarray) -> FittedRecipe:
+def tempered(fitted: "FittedRecipe", classifier: Classifier, trust: float, priors: np.ndarray) -> "FittedRecipe":
     """The fitted recipe with its log-odds drawn towards those of the class shares."""
     if trust == 1 or not classifier.calibrate or not isinstance(fitted.chain.scorer, Softmax):
         return fitted

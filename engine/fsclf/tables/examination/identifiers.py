@@ -137,10 +137,10 @@ def _could_be_keys(values: np.ndarray) -> bool:
     A blank or a 0 may stand for an unknown key.
     """
     known = values[~np.isnan(values) & (values != 0)]
-    sample = thinned(known, 1_000)
     if len(known) < len(values) / 2 or len(known) < LEAST_NUMBERED:
         return False
-    lowest, lower, upper, highest = np.quantile(sample, [0, 0.25, 0.75, 1])
+    sample = np.sort(thinned(known, 1_000))
+    lowest, lower, upper, highest = sample[np.array([0, 1, 3, 4]) * (len(sample) - 1) // 4]  # the ends and quartiles
     if not (upper - lower >= EVEN * (highest - lowest) or LONG_KEY <= lowest <= highest < 10 * lowest):
         return False
     count = len(np.unique(known))

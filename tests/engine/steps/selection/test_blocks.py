@@ -35,7 +35,7 @@ def test_a_paired_study_finds_what_the_patients_own_levels_hide():
     frame = study(12, 2, effect=2.5)
     found = fsclf.select("anova:fdr=0.05", frame, group_by="block").features
     assert {f"G{at}" for at in range(20)} <= set(found) and len(found) < 25
-    assert not fsclf.select("anova:fdr=0.05", frame, drop="block").features
+    assert not fsclf.select("anova:fdr=0.05", frame, drop="block", group_by="none").features
 
 
 def test_small_balanced_batches_leave_the_p_values_of_noise_uniform():

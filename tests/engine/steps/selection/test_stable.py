@@ -32,7 +32,7 @@ def test_copies_of_a_patient_stay_in_one_half():
     copies = pd.concat([noise] * 5, ignore_index=True)
     copies.iloc[:, :300] += np.random.default_rng(1).normal(0, 0.1, (120, 300))
     assert fsclf.select("stable:splits=20", copies, group_by="patient").features == ()
-    assert len(fsclf.select("stable:splits=20", copies.drop(columns="patient")).features) > 0
+    assert len(fsclf.select("stable:splits=20", copies.drop(columns="patient"), group_by="none").features) > 0
 
 
 def test_the_bound_is_the_papers_as_far_as_the_cutoff():
