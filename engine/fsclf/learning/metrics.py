@@ -25,7 +25,7 @@ def count_by_score(positive: np.ndarray, scores: np.ndarray, weights: np.ndarray
     Each score that a positive row has gets a column, and so does each gap between two of them. Negatives within
     one gap are alike to every ranking metric, so only the positives need sorting.
     """
-    thresholds = np.append(np.unique(scores[positive]), np.inf)
+    thresholds = np.append(np.unique(scores[positive]).astype(float), np.inf)
     above = np.searchsorted(thresholds, scores)
     column = 2 * above + (thresholds[above] == scores)
     width = 2 * len(thresholds) - 1

@@ -216,6 +216,7 @@ def test_paths_come_on_standard_input(siglip):
 
 
 def test_a_query_imports_nothing_heavy_even_with_a_trained_model(resnet, captioned):
+    pytest.importorskip("gensim")
     fsclf.index(captioned, model=fsclf.train(f"cae:encoder={resnet}:width=8:epochs=1", captioned))
     tiny.picture(0).save("new.png")
     done = fsclf_process("search", "--text", "red", "--image", "new.png", text=True, check=True)

@@ -1,4 +1,6 @@
+import shutil
 from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
 
@@ -21,9 +23,8 @@ def scratch(made, tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def siglip(made):
-    from engine.retrieval import tiny
-
-    return tiny.siglip(made / "siglip")
+    """A kept copy of `tiny.siglip`, whose random weights differ between versions of torch and transformers."""
+    return str(shutil.copytree(Path(__file__).parents[2] / "fixtures" / "search" / "siglip", made / "siglip"))
 
 
 @pytest.fixture(scope="session")

@@ -13,6 +13,13 @@ EXPOSURE_SECTION, TAKEN, DIGITISED = 0x8769, 0x9003, 0x9004
 DATE = re.compile(r"\s*(\d{4})\D(\d\d)\D(\d\d)(?:\D(\d\d)\D(\d\d)\D(\d\d))?")
 
 
+def read_ahead(exif: "Exif") -> None:
+    """Fetch the tags that are used later. Pillow reads those of a TIFF on demand, from a file that may have closed."""
+    for tag in (MAKE, MODEL, ORIENTATION, CHANGED, TAKEN):
+        exif.get(tag)
+    exif.get_ifd(EXPOSURE_SECTION)
+
+
 def taken(exif: "Exif") -> str:
     """The time on the camera's clock, as `2021-06-30 14:05:00`; empty if there is none."""
     exposure = {}

@@ -1,8 +1,10 @@
 """Decoding a photo as a viewer shows it, and no larger than is needed."""
 
 import io
+import threading
 import warnings
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
@@ -23,6 +25,8 @@ BICUBIC, LANCZOS = 3, 1  # as Pillow numbers its filters
 TURNS = {2: 0, 3: 3, 4: 1, 5: 5, 6: 4, 7: 6, 8: 2}  # for each EXIF orientation, Pillow's number for what undoes it
 FRAMES_TRIED = 8
 MINIATURE = 24  # pixels a side
+
+_changing_the_limit = threading.Lock()
 
 
 class Unreadable(DataError):
@@ -134,7 +138,8 @@ def _open(file: IO[bytes]) -> "Image":
     if start.startswith(JPEG_START):
         from PIL.JpegImagePlugin import JpegImageFile
 
-        image, limit = JpegImageFile(file), MAX_CAMERA_MEGAPIXELS
+        with _without_pillows_limit():
+            image, limit = JpegImageFile(file), MAX_CAMERA_MEGAPIXELS
     elif start[4:8] == b"ftyp" and start[8:11] != b"avi":
         from pillow_heif import HeifImageFile
 
@@ -147,6 +152,19 @@ def _open(file: IO[bytes]) -> "Image":
     if image.width * image.height > limit * 10**6:
         raise Unreadable(f"over the limit of {limit} megapixels")
     return image
+
+
+@contextmanager
+def _without_pillows_limit() -> Iterator[None]:
+    """For reading a header. The limit holds for the whole process, so it is put back at once."""
+    from PIL import Image
+
+    with _changing_the_limit:
+        usual, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+        try:
+            yield
+        finally:
+            Image.MAX_IMAGE_PIXELS = usual
 
 
 def _load(image: "Image", side: int) -> Picture:
@@ -163,7 +181,7 @@ def _tags(image: "Image") -> "Exif":
 
     with suppress(Exception):  # damaged EXIF does not spoil the picture
         tags = image.getexif()
-        tags.get_ifd(exif.EXPOSURE_SECTION)  # a TIFF reads this from its file, which is about to close
+        exif.read_ahead(tags)
         return tags
     return Exif()
 

@@ -63,5 +63,5 @@ def _tags(file: IO[bytes]) -> "Exif":
                 tags.load_from_fp(file)
             else:
                 tags.load(usual_header + head[found.end() :])
-            tags.get_ifd(exif.EXPOSURE_SECTION)  # while the file is open
+            exif.read_ahead(tags)
     return tags

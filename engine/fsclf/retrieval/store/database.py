@@ -45,7 +45,7 @@ class Store:
     def _database(self) -> sqlite3.Connection:
         """Connecting creates the file, so that waits until there is something to ask."""
         try:
-            return sqlite3.connect(self.path, PATIENCE_SECONDS, isolation_level=None)
+            return sqlite3.connect(self.path, timeout=PATIENCE_SECONDS, isolation_level=None)
         except sqlite3.Error as error:
             raise DataError(f"{self.path}: {error}") from error
 

@@ -113,7 +113,7 @@ def _have_usual_days(days: np.ndarray) -> bool:
     """Whether dates are all the first of a month, or all the last, or fall anywhere in it. Misread years do not."""
     dates = np.floor(days).astype("datetime64[D]")
     into_month = (dates - dates.astype("datetime64[M]")).astype(int)
-    are_month_ends = (dates + 1).astype("datetime64[M]") > dates.astype("datetime64[M]")
+    are_month_ends = (dates + np.timedelta64(1, "D")).astype("datetime64[M]") > dates.astype("datetime64[M]")
     return bool(not into_month.any() or are_month_ends.all() or np.ptp(into_month) >= SPREAD_OF_DAYS)
 
 

@@ -44,6 +44,8 @@ def edited(captioned, change):
 
 @pytest.mark.parametrize("name", RECIPES)
 def test_a_matcher_finds_new_images_and_tells_the_truth_about_itself(name, recipes, captioned, said):
+    if name == "cae":
+        pytest.importorskip("gensim")
     fsclf.train(recipes[name], captioned).save("model.joblib")
     judges = judging_images(captioned)
     said.clear()
@@ -60,6 +62,7 @@ def test_a_matcher_finds_new_images_and_tells_the_truth_about_itself(name, recip
 
 
 def test_without_labels_or_splits_and_with_a_word_file(recipes, captioned):
+    pytest.importorskip("gensim")
     vectors = np.random.default_rng(0).normal(size=(len(tiny.WORDS), 8))
     lines = [" ".join([word, *map(str, vector)]) for word, vector in zip(tiny.WORDS, vectors)]
     Path("words.txt").write_text("\n".join([f"{len(lines)} 8", *lines]))
@@ -128,10 +131,11 @@ def test_the_images_that_judge_a_matcher_have_no_say_in_it(name, recipes, captio
 )
 def test_captions_that_cannot_serve(recipes, captioned, change, message):
     with pytest.raises(DataError, match=message):
-        fsclf.train(recipes["cae"], edited(captioned, change))
+        fsclf.train(recipes["siglip+cae"], edited(captioned, change))
 
 
 def test_recipes_that_cannot_serve(captioned, siglip):
+    pytest.importorskip("gensim")
     for recipe, message in (("siglip", "not one of cae"), ("cca", "not one of"), (f"cae:encoder={siglip}", "a ResNet")):
         with pytest.raises(UsageError, match=message):
             fsclf.train(recipe, captioned)

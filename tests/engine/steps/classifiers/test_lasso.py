@@ -13,6 +13,8 @@ def test_coefficients_at_a_given_penalty_are_scikit_learns(l1_ratio):
     frame, penalty = planted(60, 80, strength=1), 0.05
     X = StandardScaler().fit_transform(frame.drop(columns="label"))
     peer = LogisticRegression(C=1 / (60 * penalty), l1_ratio=l1_ratio, solver="saga", tol=1e-9, max_iter=100_000)
+    if peer.get_params().get("penalty") == "l2":  # before scikit-learn 1.8, l1_ratio alone did not choose the penalty
+        peer.set_params(penalty="elasticnet")
     peer.fit(X, frame.label)
     recipe = f"lasso:penalty={penalty}:l1_ratio={l1_ratio}"
     report = fsclf.select(recipe, frame, scale="standard").report.to_frame()
