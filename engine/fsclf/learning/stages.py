@@ -89,13 +89,12 @@ class TrainingSet:
 
     def stage(self, steps: Sequence[LeadingStep]) -> Stage:
         """The rows after these steps, with only the classes that occur among them."""
-        if not steps:
-            return Stage(self._seen_classes(), np.arange(self.data.X.shape[1]))
         key = tuple(steps)
         if key not in self._stages:
-            self._stages[key] = self.stage(steps[:-1]).after(steps[-1], self.context)
+            self._stages[key] = self.stage(steps[:-1]).after(steps[-1], self.context) if steps else self._first_stage()
         return self._stages[key]
 
-    def _seen_classes(self) -> Dataset:
+    def _first_stage(self) -> Stage:
         seen, y = np.unique(self.data.y, return_inverse=True)
-        return replace(self.data, y=y, classes=tuple(self.data.classes[at] for at in seen))
+        data = replace(self.data, y=y, classes=tuple(self.data.classes[at] for at in seen))
+        return Stage(data, np.arange(data.X.shape[1]))
