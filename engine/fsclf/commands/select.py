@@ -14,7 +14,8 @@ from fsclf.runtime.files import PathLike
 from fsclf.runtime.progress import log
 from fsclf.steps.parsing import parse
 from fsclf.tables.reading import Source
-from fsclf.tables.writing import Excerpt, Sheet, Writable
+from fsclf.tables.results import Writable
+from fsclf.tables.writing import Excerpt, Sheet
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -19,7 +19,7 @@ from fsclf.tables.table import Table
 if TYPE_CHECKING:
     import pandas as pd
 
-    from fsclf.tables.writing import Writable
+    from fsclf.tables.results import Writable
 
 Source: TypeAlias = "PathLike | IO[bytes] | pd.DataFrame | Table | Writable"
 
